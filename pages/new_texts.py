@@ -3,7 +3,7 @@
 import streamlit as st
 
 from wscore.errors import InputError
-from wscore.export.labeler import Labeler
+from wscore.export.fitted_labeler import labeler_of
 from wscore.ui import state
 from wscore.ui.markup import note
 from wscore.ui.mistakes import refusals_in_place
@@ -13,7 +13,7 @@ from wscore.ui.widgets import page_link
 
 session = state.current()
 try:
-    labeler = Labeler.from_evaluation(session.evaluation)
+    labeler = labeler_of(session.evaluation)
 except InputError as error:
     note(str(error))
     page_link("labeling_functions", "Write labeling functions", ":material/edit:")

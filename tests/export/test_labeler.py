@@ -263,7 +263,7 @@ def test_only_texts_that_differ_get_a_note_on_it():
         lambda: load_labeler("p.wscore").label_file("in.csv", "out.csv", choices={"header": 1}),
         lambda: load_labeler("p.wscore").label_file("in.csv", "out.csv", progress=True),
         lambda: load_labeler("p.wscore").predict(["a"], np.array([0, 1])),
-        lambda: Labeler.from_evaluation(small_project()),
+        lambda: Labeler.from_project(Evaluation(small_project())),
         lambda: wscore.read_lfs("lfs.csv", ["neg", "pos"]),
         lambda: wscore.read_lfs({"pos": ["good"]}, classes=2),
         lambda: wscore.with_votes(small_project(), Evaluation(small_project()).votes, (), [0]),

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -14,34 +13,24 @@ import pyarrow as pa
 
 from wscore.corpus.cells import as_text
 from wscore.corpus.classes import class_key
-from wscore.corpus.columns import Columns, find_column
+from wscore.corpus.columns import Columns
 from wscore.corpus.corpus import check_text_lengths
 from wscore.corpus.labeling_tools import with_tool_labels
-from wscore.corpus.layout import Choices, is_text_name
-from wscore.corpus.parts import reading_notes
+from wscore.corpus.layout import Choices
 from wscore.corpus.sources import source_table
-from wscore.corpus.table import Progress, iter_tables
-from wscore.errors import InputError, require
-from wscore.export.drift import Counts, differences
+from wscore.corpus.table import Progress
+from wscore.errors import InputError
+from wscore.export.drift import Counts
 from wscore.export.functions import (
     Function,
     Functions,
     matched_functions,
     with_function_votes,
-    with_numbering,
 )
-from wscore.export.label_columns import gold_or_predicted, renaming_notes, with_labels
-from wscore.export.new_texts import NewTexts
+from wscore.export.label_columns import gold_or_predicted, with_labels
+from wscore.export.label_stream import Written, label_file
+from wscore.export.new_texts import NewTexts, find_texts
 from wscore.export.predictor import Prediction, Predictor
-from wscore.export.writers import (
-    GUARDED_FORMATS,
-    guard_note,
-    guarded_cells,
-    table_format,
-    write_tables,
-)
-from wscore.formats import quoted
-from wscore.lfs.columns import percent_columns
 from wscore.lfs.lf import LF
 from wscore.lfs.pattern import needed_columns
 from wscore.memo import cached_property
@@ -51,7 +40,6 @@ from wscore.votes import Votes
 
 if TYPE_CHECKING:
     from wscore.embeddings.embedder import Embedder
-    from wscore.project.evaluation import Evaluation
     from wscore.project.project import Project
 
 
@@ -72,24 +60,6 @@ class Labeled(NamedTuple):
     def counts(self) -> Counts:
         """How many rows have a vote, a label and each class."""
         return Counts.of(self.votes.covered, self.decision.answered, self.decision.tags)
-
-
-@dataclass
-class Written:
-    """What the rows that were labeled so far got, and what the user should know about them."""
-
-    counts: Counts
-    notes: list[str] = field(default_factory=list)
-
-    @property
-    def n_rows(self) -> int:
-        """All the rows."""
-        return self.counts.n_rows
-
-    @property
-    def n_labeled(self) -> int:
-        """The rows that got a label."""
-        return self.counts.n_labeled
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -126,40 +96,11 @@ class Labeler:
     @classmethod
     def from_project(cls, project: Project, functions: Functions = ()) -> Labeler:
         """Fit the project's models on its training rows. See `with_functions` for `functions`."""
-        # A labeler that comes from a file does without these, and so opens sooner.
+        # Imported here, so that a labeler from a file opens without the code that fits one.
+        from wscore.export.fitted_labeler import labeler_of
         from wscore.project.evaluation import Evaluation
 
-        return cls.from_evaluation(Evaluation(project)).with_functions(functions)
-
-    @classmethod
-    def from_evaluation(cls, evaluation: Evaluation) -> Labeler:
-        """The labeler with an evaluation's models."""
-        from wscore.project.evaluation import require_evaluation
-        from wscore.project.meaning import embedder_of
-
-        require_evaluation(evaluation)
-        project, corpus, settings = (
-            evaluation.project,
-            evaluation.corpus,
-            evaluation.project.settings,
-        )
-        parts = evaluation.tags if project.multi_label else [evaluation]
-        is_taught = settings.refine and any((part.split.taught >= 0).any() for part in parts)
-        if not (evaluation.train_votes.covered.any() or is_taught):
-            raise InputError("No labeling function of this project votes, so it can label nothing.")
-        model, rows = settings.embedding_model, slice(corpus.n_source_rows)
-        masks = evaluation.votes.covered, evaluation.answered, evaluation.predicted_tags
-        return cls(
-            tuple(with_numbering(lf, corpus.table, project.classes) for lf in project.active_lfs),
-            project.classes,
-            replace(corpus.columns, order=corpus.class_order),
-            tuple(map(Predictor.of, parts)),
-            project.multi_label,
-            settings.min_confidence,
-            embedder_of(corpus, model) if model else None,
-            Counts.of(*(mask[rows] for mask in masks)),
-            percent_columns(project.active_lfs, corpus.table),
-        )
+        return labeler_of(Evaluation(project)).with_functions(functions)
 
     def with_functions(self, functions: Functions) -> Labeler:
         """The labeler that runs the functions given to `wscore.with_functions` on new texts too.
@@ -189,7 +130,7 @@ class Labeler:
         """A table or a list of texts, with the columns of `labels_table` added."""
         table = source_table(rows)
         table = with_tool_labels(table) if isinstance(rows, str | Path) else table
-        return self._with_labels(table, self._apply_and_warn(table, text_column))
+        return self.with_labels(table, self._apply_and_warn(table, text_column))
 
     def predict(self, rows: Any, text_column: str | None = None) -> np.ndarray:
         """(n_rows,) each row's class, which is "" where `label` leaves it blank.
@@ -214,49 +155,16 @@ class Labeler:
         progress: Progress | None = None,
     ) -> Written:
         """Stream a file of any size through `label`. The target appears whole or not at all."""
-        if not isinstance(source, str | Path):
-            raise InputError("label_file takes a path. Give rows in memory to label(rows).")
-        choices = Choices() if choices is None else choices
-        require(choices, Choices, "`choices`", "Give it as in wscore.Choices(header=2).")
-        if progress is not None and not callable(progress):
-            raise InputError("`progress` must be a function of the rows done and their total.")
-        choices = replace(choices, columns=(_column_name(text_column) or self.text_column,))
-        is_guarded, guarded = table_format(target) in GUARDED_FORMATS, Counter[str]()
-        parts, written = self.label_parts(iter_tables(source, choices, progress), text_column)
-
-        def watched(part: pa.Table) -> pa.Table:
-            guarded.update(guarded_cells(part) if is_guarded else ())
-            return part
-
-        write_tables(map(watched, parts), target)
-        written.notes += [guard_note(guarded)] if guarded else []
-        return written
-
-    def label_parts(
-        self, tables: Iterable[pa.Table], text_column: str | None = None
-    ) -> tuple[Iterator[pa.Table], Written]:
-        """The tables, labeled one at a time, and an account that is complete after the last."""
-        written = Written(Counts(0, 0, 0, (0,) * len(self.classes)))
-
-        def label(table: pa.Table) -> pa.Table:
-            labeled = self.apply(table, text_column)
-            written.counts += labeled.counts
-            changes = differences(self.fitted_on, written.counts, self.classes)
-            rows = self._with_labels(table, labeled)
-            written.notes = [*reading_notes(table), *self._missing_notes(labeled), *changes]
-            written.notes += renaming_notes(table, rows)
-            return rows
-
-        return map(label, tables), written
+        return label_file(self, source, target, text_column, choices, progress)
 
     def read(
         self, table: pa.Table, text_column: str | None = None, texts_only: bool = False
     ) -> NewTexts:
-        """A table as the LFs see it. One whose column of votes is missing abstains.
+        """A table as the LFs see it. An LF whose column of votes is missing abstains.
 
         With `texts_only`, so does one with a condition on a missing column.
         """
-        text_column = find_column(table, _column_name(text_column) or self._find_texts(table))
+        text_column = find_texts(table, text_column, self.text_column)
         texts = as_text(table[text_column])
         check_text_lengths(texts, "this part of the input")
         table = with_function_votes(table, text_column, self.functions, self.lfs, self.classes)
@@ -282,12 +190,13 @@ class Labeler:
         decision = decide(proba, labeled, self.min_confidence, self.multi_label)
         return Labeled(texts, votes, predictions, proba, decision)
 
-    def _missing_notes(self, labeled: Labeled) -> list[str]:
-        """A sentence on the LFs that abstained because their column was missing, if any did."""
-        if not (names := labeled.texts.silent):
-            return []
-        they = "it counts" if len(names) == 1 else "they count"
-        return [f"The input lacks the column for {quoted(names, 'and')}, so {they} as abstaining."]
+    def with_labels(self, table: pa.Table, labeled: Labeled) -> pa.Table:
+        """The table with the columns that hold `apply`'s results for it."""
+        decision, n_votes = labeled.decision, labeled.votes.n_votes
+        # A tool's answers are not added as columns, since those would differ from part to part.
+        gold = with_tool_labels(table) if self.columns.label and table.num_columns > 1 else table
+        final = gold_or_predicted(gold, self.columns, self.classes, decision, self.multi_label)
+        return with_labels(table, self.classes, labeled.proba, decision, n_votes, final)
 
     def __sklearn_tags__(self) -> Any:
         """What scikit-learn's scorers and plots ask of a classifier."""
@@ -313,37 +222,11 @@ class Labeler:
 
     def _apply_and_warn(self, table: pa.Table, text_column: str | None) -> Labeled:
         labeled = self.apply(table, text_column)
-        for note in self._missing_notes(labeled):
+        for note in labeled.texts.notes:
             advice = "Give Python functions again with labeler.with_functions(functions)."
             warnings.warn(f"{note} {advice}", MissingVotesWarning, stacklevel=3)
         return labeled
 
-    def _with_labels(self, table: pa.Table, labeled: Labeled) -> pa.Table:
-        decision, n_votes = labeled.decision, labeled.votes.n_votes
-        # A tool's answers are not added as columns, since those would differ from part to part.
-        gold = with_tool_labels(table) if self.columns.label and table.num_columns > 1 else table
-        final = gold_or_predicted(gold, self.columns, self.classes, decision, self.multi_label)
-        return with_labels(table, self.classes, labeled.proba, decision, n_votes, final)
-
-    def _find_texts(self, table: pa.Table) -> str:
-        """The project's text column, or the only column if its name says that it holds texts."""
-        names = table.column_names
-        if len(names) == 1 and is_text_name(names[0]):
-            return names[0]
-        try:
-            return find_column(table, self.text_column)
-        except InputError as error:
-            raise InputError(
-                f"{error} Name the text column, or say so if the first row is not a header."
-            ) from error
-
 
 def _table_of(rows: Any) -> pa.Table:
     return source_table([rows] if isinstance(rows, str) else rows)
-
-
-def _column_name(name: object) -> str:
-    """pandas numbers the columns of a table with no header, so a number is a name too."""
-    if not isinstance(name, str | int | None):
-        raise InputError(f"text_column must be a column's name, not a {type(name).__name__}.")
-    return "" if name is None else str(name)

@@ -9,8 +9,11 @@ import numpy as np
 import pyarrow as pa
 
 from wscore.corpus.cells import unique_names
+from wscore.corpus.columns import find_column
 from wscore.corpus.index import TokenIndex
+from wscore.corpus.layout import is_text_name
 from wscore.errors import InputError
+from wscore.formats import quoted
 from wscore.lfs.apply import apply_lfs
 from wscore.lfs.columns import vote_confidence
 from wscore.lfs.lf import LF
@@ -48,6 +51,14 @@ class NewTexts:
             raise InputError("This labeler needs an embedding model, but does not name one.")
         return EmbeddedTexts(self._embedder, self._embedder.embed(self.index))
 
+    @property
+    def notes(self) -> list[str]:
+        """A sentence on the LFs that abstain because their column is missing, if any do."""
+        if not (names := self.silent):
+            return []
+        they = "it counts" if len(names) == 1 else "they count"
+        return [f"The input lacks the column for {quoted(names, 'and')}, so {they} as abstaining."]
+
     def votes(self, lfs: Sequence[LF], classes: Sequence[str]) -> Votes:
         """The LFs' votes."""
         table = self._table
@@ -63,3 +74,25 @@ class NewTexts:
 
     def _similarity(self, description: str) -> np.ndarray:
         return self.embedded.similarity(description)
+
+
+def find_texts(table: pa.Table, given: object, usual: str) -> str:
+    """The column of texts: the `given` one, a lone one named like "text", or the `usual` one."""
+    names = table.column_names
+    if name := column_name(given):
+        return find_column(table, name)
+    if len(names) == 1 and is_text_name(names[0]):
+        return names[0]
+    try:
+        return find_column(table, usual)
+    except InputError as error:
+        raise InputError(
+            f"{error} Name the text column, or say so if the first row is not a header."
+        ) from error
+
+
+def column_name(name: object) -> str:
+    """pandas numbers the columns of a table with no header, so a number is a name too."""
+    if not isinstance(name, str | int | None):
+        raise InputError(f"text_column must be a column's name, not a {type(name).__name__}.")
+    return "" if name is None else str(name)

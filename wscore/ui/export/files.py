@@ -7,7 +7,7 @@ import pyarrow as pa
 import streamlit as st
 
 from wscore import limits
-from wscore.export.labeler import Labeler
+from wscore.export.fitted_labeler import labeler_of
 from wscore.export.labeler_file import write_labeler
 from wscore.export.report import report_html
 from wscore.export.tables import dependency_table, write_matrix
@@ -73,4 +73,4 @@ def draw_files(session: Session) -> None:
 
 
 def _write_labeler(evaluation: Evaluation, file: IO[bytes]) -> None:
-    write_labeler(Labeler.from_evaluation(evaluation), file)
+    write_labeler(labeler_of(evaluation), file)

@@ -16,7 +16,9 @@ from wscore.corpus.parts import PART_BYTES
 from wscore.errors import InputError
 from wscore.export.cells import slices
 from wscore.export.drift import Counts
-from wscore.export.labeler import Labeler, Written
+from wscore.export.fitted_labeler import labeler_of
+from wscore.export.label_stream import Written, labeled_parts
+from wscore.export.labeler import Labeler
 from wscore.hosting.turns import turn
 from wscore.project.evaluation import Evaluation
 from wscore.ui import markup
@@ -87,9 +89,9 @@ def _choose_column(session: Session, table: pa.Table, labeler: Labeler) -> str:
 
 
 def _labeled(table: pa.Table, column: str, evaluation: Evaluation) -> tuple[pa.Table, Written]:
-    labeler = Labeler.from_evaluation(evaluation)
+    labeler = labeler_of(evaluation)
     limits.check_shape(table.num_rows, table.num_columns + len(labeler.classes), "the labeled file")
-    parts, written = labeler.label_parts(slices(table, PART_BYTES), column)
+    parts, written = labeled_parts(labeler, slices(table, PART_BYTES), column)
     return pa.concat_tables(parts), written
 
 
