@@ -21,6 +21,13 @@ def require(value: object, kind: type, what: str, advice: str = "") -> None:
         raise InputError(f"{what} must be of type {kind.__name__}, not {found}. {advice}".strip())
 
 
+def true_or_false(value: object, name: str) -> bool:
+    """The argument `name` as a bool, if it is True, False, 1 or 0, from Python or NumPy."""
+    if not (isinstance(value, int) or getattr(value, "ndim", None) == 0) or value not in (0, 1):
+        raise InputError(f"{name} must be True or False, not {value!r:.40}.")
+    return bool(value)
+
+
 def list_of(values: Iterable[T], kind: type[T], what: str) -> list[T]:
     """`values` as a list, if each is a `kind`. `what` names them, in the plural."""
     if isinstance(values, str | bytes | kind) or not isinstance(values, Iterable):

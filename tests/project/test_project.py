@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from tests.project.samples import LFS, small_project
@@ -104,3 +105,30 @@ def test_python_functions_vote_beside_keywords(project):
     votes = Evaluation(with_functions(project, [long])).votes
     expected = [0 if len(text) > 50 else -1 for text in project.corpus.texts.to_pylist()]
     assert votes.to_snorkel()[:, votes.position("long")].tolist() == expected
+
+
+def test_lfs_given_to_the_constructor_are_checked_like_any_others(project):
+    corpus = project.corpus
+    assert Project(corpus, lfs=tuple(LFS)) == Project(corpus).add_lfs(LFS)
+    for lfs, message in [
+        (("good",), "Do not give a project its lfs"),
+        ((LF("good AND", "pos"),), "AND"),
+        ((LF("good", "no such class"),), "no such class"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            Project(corpus, lfs=lfs)
+    with pytest.raises(InputError, match="dependencies do not match"):
+        Project(corpus, lfs=tuple(LFS), links=(FIX,))
+
+
+@pytest.mark.parametrize("value", [np.array([True, False]), "False", None, 2])
+def test_only_true_or_false_is_taken_for_a_switch(project, value):
+    for call in (
+        lambda: project.toggle(FIX, value),
+        lambda: project.label_row(0, "pos", value),
+        lambda: project.switch_lfs(project.lfs, value),
+        lambda: project.edit_lf(project.lfs[0], enabled=value),
+        lambda: project.with_settings(refine=value),
+    ):
+        with pytest.raises(InputError, match="True or False"):
+            call()

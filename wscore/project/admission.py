@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
+from typing import Any
 
 import numpy as np
 
 from wscore.corpus.classes import NUMBER, class_key, find_class, sorted_classes
 from wscore.corpus.corpus import Corpus
-from wscore.errors import InputError
+from wscore.errors import InputError, require
 from wscore.formats import spelled
 from wscore.lfs.apply import about_lf
 from wscore.lfs.codings import check_coding, vote_tables
@@ -17,8 +18,10 @@ from wscore.lfs.lf import LF
 from wscore.lfs.pattern import PatternError, check_pattern
 from wscore.lfs.repeats import Roster
 from wscore.lfs.strays import stray_values
+from wscore.project.cache import digest
 from wscore.project.checks import classes_of
 from wscore.project.matching import matches_of
+from wscore.project.names import is_among, rest_of
 from wscore.votes import ABSTAIN
 
 
@@ -29,19 +32,63 @@ def admitted(
     named: Sequence[str] = (),
     multi_label: bool = False,
 ) -> list[LF]:
-    """The LFs to add beside those `present`, without repeats. `named` are the user's classes.
+    """The LFs to add beside those `present`, without repeats and each with its id.
 
-    Refuses a pattern that cannot be what was meant, and votes that are probably misread.
+    Refuses a pattern that cannot be what was meant, and votes that are probably misread. `named`
+    are the user's classes.
     """
     roster = Roster(present, multi_label)
     lfs = one_tag_each(lfs, (*corpus.classes, *named)) if multi_label else lfs
     new = [kept for lf in lfs if (kept := roster.enter(lf))]
     for lf in new:
-        check_meant(lf, corpus)
+        _check_meant(lf, corpus)
     if columns := [lf for lf in new if lf.column]:
         others = [*present, *(lf for lf in new if not lf.column)]
         _check_strays(columns, others, corpus, named)
-    return new
+    return list(_with_ids(new, {lf.id for lf in present}))
+
+
+def edited_lf(lf: LF, changes: dict[str, Any], present: Sequence[LF], corpus: Corpus) -> LF:
+    """The one of `present` that `lf` stands for, with `changes`. See `Project.edit_lf`."""
+    require(lf, LF, "The labeling function to edit", "Find it with project.lf(name).")
+    if unknown := changes.keys() - ({field.name for field in fields(LF)} - {"id"}):
+        raise InputError(f"A labeling function has no {spelled(sorted(unknown))} to change.")
+    current = next((other for other in present if other.id == lf.id), None)
+    wanted = replace(lf, **changes)
+    if current is None or any(
+        getattr(current, key) not in (getattr(lf, key), getattr(wanted, key)) for key in changes
+    ):
+        raise InputError(
+            f"The labeling function {lf.name!r} has been changed or deleted in the meantime. "
+            "Look at it again, then repeat your edit."
+        )
+    if current.name == current.pattern == changes.get("name", current.name):
+        changes = changes | {"name": ""}
+    edited = replace(current, **changes)
+    if edited.pattern != current.pattern:
+        _check_meant(edited, corpus)
+    return edited
+
+
+def check_no_votes_against(lfs: Sequence[LF], tags: Sequence[str], known: Sequence[str]) -> None:
+    """Refuse an LF for "not card" beside the tag "card", unless that is a `known` tag itself."""
+    denied = {class_key(rest_of(tag)): tag for tag in tags}
+    for lf in lfs:
+        if (tag := denied.get(class_key(lf.label))) and not is_among(lf.label, known):
+            raise InputError(
+                f"With several labels a row, a rule can only give a tag, so none can vote for "
+                f"{lf.label!r}. Add the exception to the rules for {tag!r} with AND NOT."
+            )
+
+
+def _with_ids(lfs: Iterable[LF], taken: set[str]) -> Iterator[LF]:
+    """An id follows from the LF's content, so that equal edits give equal projects."""
+    for lf in lfs:
+        new_id = digest(lf.name, lf.pattern, lf.column)[:8]
+        while new_id in taken:
+            new_id = digest(new_id)[:8]
+        taken.add(new_id)
+        yield replace(lf, id=new_id)
 
 
 def one_tag_each(lfs: Iterable[LF], tags: Sequence[str]) -> Iterator[LF]:
@@ -54,7 +101,7 @@ def one_tag_each(lfs: Iterable[LF], tags: Sequence[str]) -> Iterator[LF]:
             yield replace(lf, label=tag, name=f"{lf.name} ({tag})")
 
 
-def check_meant(lf: LF, corpus: Corpus) -> None:
+def _check_meant(lf: LF, corpus: Corpus) -> None:
     """Refuse a new or changed pattern that cannot be what was meant."""
     try:
         if lf.column is None:

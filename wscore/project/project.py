@@ -3,34 +3,34 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence, Set
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from wscore import limits
 from wscore.corpus.classes import class_key, find_class, sorted_classes
 from wscore.corpus.corpus import Corpus
-from wscore.errors import InputError, list_of, require
+from wscore.errors import InputError, list_of, require, true_or_false
 from wscore.factors.definitions import Dependency
 from wscore.formats import spelled
 from wscore.lfs.lf import LF
 from wscore.memo import cached_property
-from wscore.project.admission import admitted, check_meant, numbered
-from wscore.project.cache import digest
-from wscore.project.checks import check_lfs, classes_of, map_classes
+from wscore.project.admission import admitted, check_no_votes_against, edited_lf, numbered
+from wscore.project.checks import check_lfs, classes_of
 from wscore.project.names import check_among, class_names, is_among, rest_of
+from wscore.project.one_tag import project_for_tag
 from wscore.project.own_labels import (
     OwnLabel,
     as_classes,
     as_tags,
     checked_label,
-    labels_for_tag,
     rename_labels,
     row_positions,
 )
 from wscore.project.reads import Tracked, remembered
-from wscore.project.settings import Settings, class_shares
+from wscore.project.settings import Settings, check_balance
 
-_SET_MULTI = "It has one label a row, until you set multi_label=True."
+_PARTS: dict[str, type] = {"lfs": LF, "links": Dependency, "own_labels": OwnLabel}
+_PARTS |= dict.fromkeys(("named_classes", "rejected", "class_order"), str)
 
 
 @dataclass(frozen=True)
@@ -58,14 +58,17 @@ class Project(Tracked):
         require(self.corpus, Corpus, "A project's corpus", "Read your texts with load_corpus.")
         require(self.name, str, "A project's name")
         require(self.settings, Settings, "A project's settings", "Change them with with_settings.")
-        for name in ("lfs", "links", "own_labels", "named_classes", "rejected", "class_order"):
-            if not isinstance(getattr(self, name), tuple):
+        for name, kind in _PARTS.items():
+            part = getattr(self, name)
+            if not isinstance(part, tuple) or not all(isinstance(one, kind) for one in part):
                 raise InputError(
                     f"Do not give a project its {name} directly. Start from Project(corpus, name), "
                     "and use its methods, such as add_lfs."
                 )
         if self.corpus.multi_label and not self.settings.multi_label and self.tag is None:
-            object.__setattr__(self, "settings", replace(self.settings, multi_label=True))
+            vars(self)["settings"] = replace(self.settings, multi_label=True)
+        if not all(lf.id for lf in self.lfs):  # they come from the caller, not from add_lfs
+            vars(self)["lfs"] = replace(self, lfs=()).add_lfs(self.lfs).checked().lfs
 
     @property
     def multi_label(self) -> bool:
@@ -155,30 +158,7 @@ class Project(Tracked):
 
         It has the same corpus and rows, and that tag's LFs, dependencies and labels.
         """
-        position = find_class(tag, self.classes) if self.multi_label else None
-        if position is None:
-            tags = f"Its tags are {spelled(self.classes)}." if self.multi_label else _SET_MULTI
-            raise InputError(f"The project has no tag {tag!r}. {tags}")
-        tag = self.classes[position]
-        classes = (rest_of(tag), tag)
-        lfs = [self._only_for(lf, tag) for lf in self._lfs_by_class.get(class_key(tag), ())]
-        ids = {lf.id for lf in lfs}
-        shares = [share for name, share in self.settings.class_balance if is_among(name, [tag])]
-        balance = [(classes[0], 1 - share) for share in shares[:1] if share < 1]
-        balance += [(tag, 1 - rest) for _, rest in balance]
-        return replace(
-            self,
-            lfs=tuple(lfs),
-            links=tuple(link for link in self.links if ids >= {link.lf_j, link.lf_k}),
-            settings=self.settings.changed(
-                multi_label=False, default_class=classes[0], class_balance=balance
-            ),
-            own_labels=labels_for_tag(self.own_labels, classes),
-            named_classes=classes,
-            class_order=classes,
-            tag=tag,
-            n_tags=len(self.classes),
-        )
+        return project_for_tag(self, tag)
 
     def unknown_classes(self, lfs: Iterable[LF]) -> tuple[str, ...]:
         """The labels of these LFs that gold labels rule out, and so need `map_classes` first."""
@@ -188,18 +168,12 @@ class Project(Tracked):
     def add_lfs(self, lfs: Iterable[LF]) -> Project:
         """Append LFs. One that the project already has is passed over."""
         given = list_of(lfs, LF, "labeling functions")
-        lfs = admitted(given, self.lfs, self.corpus, self.named_classes, self.multi_label)
-        keywords = tuple(lf for lf in lfs if not lf.column)
+        new = admitted(given, self.lfs, self.corpus, self.named_classes, self.multi_label)
+        keywords = tuple(lf for lf in new if not lf.column)
         classes = replace(self, lfs=self.lfs + keywords).known_classes
-        self._check_no_votes_against(keywords, classes)
-        merged = {lf.id: lf for lf in self.lfs}
-        for lf in numbered(lfs, self.corpus, classes):
-            # The id follows from the content, so equal edits give equal projects.
-            new_id = digest(lf.name, lf.pattern, lf.column)[:8]
-            while new_id in merged:
-                new_id = digest(new_id)[:8]
-            merged[new_id] = replace(lf, id=new_id)
-        return self._with_lfs(list(merged.values()))
+        if self.multi_label:
+            check_no_votes_against(keywords, classes, self.known_classes)
+        return self._with_lfs([*self.lfs, *numbered(new, self.corpus, classes)])
 
     def edit_lf(self, lf: LF, **changes: Any) -> Project:
         """Change an LF's `pattern`, `label`, `name` or `enabled`, keeping its dependencies.
@@ -207,23 +181,8 @@ class Project(Tracked):
         A name that was just the pattern follows the pattern. The edit is refused if one of those
         fields no longer holds what `lf` says, as after an edit in another tab.
         """
-        require(lf, LF, "The labeling function to edit", "Find it with project.lf(name).")
-        if unknown := changes.keys() - ({field.name for field in fields(LF)} - {"id"}):
-            raise InputError(f"A labeling function has no {spelled(sorted(unknown))} to change.")
-        current = next((other for other in self.lfs if other.id == lf.id), None)
-        if current is None or any(
-            getattr(current, key) not in (getattr(lf, key), value) for key, value in changes.items()
-        ):
-            raise InputError(
-                f"The labeling function {lf.name!r} has been changed or deleted in the meantime. "
-                "Look at it again, then repeat your edit."
-            )
-        if current.name == current.pattern == changes.get("name", current.name):
-            changes["name"] = ""
-        edited = replace(current, **changes)
-        if edited.pattern != current.pattern:
-            check_meant(edited, self.corpus)
-        return self._with_lfs([edited if other is current else other for other in self.lfs])
+        edited = edited_lf(lf, changes, self.lfs, self.corpus)
+        return self._with_lfs([edited if other.id == lf.id else other for other in self.lfs])
 
     def switch_lfs(self, lfs: Iterable[LF], enabled: bool) -> Project:
         """Enable or disable several LFs."""
@@ -249,7 +208,7 @@ class Project(Tracked):
 
     def toggle(self, dependency: Dependency, on: bool = True) -> Project:
         """Turn one dependency, given by LF name, on or off."""
-        link = {self._link(dependency)}
+        link, on = {self._link(dependency)}, true_or_false(on, "on")
         return self._with_links({*self.links} | link if on else {*self.links} - link)
 
     def with_settings(self, **changes: Any) -> Project:
@@ -262,14 +221,17 @@ class Project(Tracked):
             )
         labels = self.own_labels
         if settings.multi_label != self.multi_label:
-            labels = self._own_labels_as(settings)
+            rest = settings.default_class
+            if rest is None and len(self.known_classes) == 1:
+                rest = rest_of(self.known_classes[0])
+            labels = (as_tags if settings.multi_label else as_classes)(labels, rest)
         elif self.needs_default_class and settings.default_class:
             labels = rename_labels(labels, rest_of(self.known_classes[0]), settings.default_class)
         project = replace(self, settings=settings, own_labels=labels)
         if changes.keys() & {"default_class", "multi_label"}:
             project = project.ready_for(self.corpus.classes)
         if "class_balance" in changes and len(project.known_classes) > 1:
-            project._check_balance()
+            check_balance(settings, project.classes)
         return project
 
     def with_classes(self, names: Iterable[str]) -> Project:
@@ -329,7 +291,8 @@ class Project(Tracked):
         labels = [own for own in self.own_labels if own.row not in chosen]
         if label is not None:
             given = checked_label(label, self.classes, self.multi_label)
-            labels += [OwnLabel(row, given, bool(sampled)) for row in chosen]
+            sampled = true_or_false(sampled, "sampled")
+            labels += [OwnLabel(row, given, sampled) for row in chosen]
         return replace(self, own_labels=tuple(labels))
 
     def reject(self, pattern: str) -> Project:
@@ -352,52 +315,10 @@ class Project(Tracked):
     def _by_name(self) -> Mapping[str | int, LF]:
         return {lf.name: lf for lf in self.lfs}
 
-    @cached_property
-    def _lfs_by_class(self) -> Mapping[str, list[LF]]:
-        groups: dict[str, list[LF]] = {}
-        for lf in self.lfs:
-            for name in classes_of([lf], self.corpus) if lf.column else [lf.label]:
-                groups.setdefault(class_key(name), []).append(lf)
-        return groups
-
-    def _only_for(self, lf: LF, tag: str) -> LF:
-        """An LF that abstains where it would vote for another tag, as only a column can."""
-        voted = classes_of([lf], self.corpus) if lf.column else ()
-        others = {name: "" for name in voted if not is_among(name, [tag])}
-        return map_classes([lf], others)[0] if others else lf
-
     def _ordered(self, names: Iterable[str]) -> tuple[str, ...]:
         order = [class_key(name) for name in (*self.class_order, *self.corpus.class_order)]
         classes = {class_key(name): name for name in sorted_classes(names)}
         return tuple(classes[key] for key in dict.fromkeys([*order, *classes]) if key in classes)
-
-    def _check_no_votes_against(self, lfs: Sequence[LF], tags: Sequence[str]) -> None:
-        """Refuse an LF for "not card" beside the tag "card", which would only make another tag."""
-        denied = {class_key(rest_of(tag)): tag for tag in tags} if self.multi_label else {}
-        for lf in lfs:
-            tag = denied.get(class_key(lf.label))
-            if tag and not is_among(lf.label, self.known_classes):
-                raise InputError(
-                    f"With several labels a row, a rule can only give a tag, so none can vote for "
-                    f"{lf.label!r}. Add the exception to the rules for {tag!r} with AND NOT."
-                )
-
-    def _check_balance(self) -> None:
-        balance = self.settings.class_balance
-        check_among([name for name, _ in balance], self.classes)
-        if self.multi_label and any(share >= 1 for _, share in balance):
-            raise InputError("Give each tag's share of all rows as a number below 1, such as 0.2.")
-        if balance and not self.multi_label and class_shares(balance, self.classes) is None:
-            raise InputError(
-                f"The class balance needs a share for each of {spelled(self.classes)}."
-            )
-
-    def _own_labels_as(self, settings: Settings) -> tuple[OwnLabel, ...]:
-        """The own labels under settings that turn `multi_label` on or off."""
-        rest = settings.default_class
-        if rest is None and len(self.known_classes) == 1:
-            rest = rest_of(self.known_classes[0])
-        return (as_tags if settings.multi_label else as_classes)(self.own_labels, rest)
 
     def _link(self, dependency: Dependency) -> Dependency:
         require(dependency, Dependency, "A dependency")

@@ -12,8 +12,10 @@ import numpy as np
 from wscore.corpus.cells import cell_text
 from wscore.corpus.classes import class_key
 from wscore.embeddings.choice import EmbeddingModel, choose_model
-from wscore.errors import InputError
+from wscore.errors import InputError, true_or_false
+from wscore.formats import spelled
 from wscore.project.model_names import MODELS as MODELS
+from wscore.project.names import check_among
 from wscore.project.reads import Tracked
 
 TITLES = {
@@ -87,7 +89,7 @@ class Settings(Tracked):
         switches = ["rank_on_gold", "refine", "keep_final", "multi_label"]
         switches += [] if self.fit_on_gold is None else ["fit_on_gold"]
         vars(self).update(
-            {name: _switch(name, getattr(self, name)) for name in switches},
+            {name: true_or_false(getattr(self, name), name) for name in switches},
             class_balance=_shares(self.class_balance),
             regularization=float(self.regularization),
             default_class=_class_name(self.default_class),
@@ -129,16 +131,20 @@ def class_shares(balance: Sequence[tuple[str, float]], classes: Sequence[str]) -
     return shares / shares.sum() if shares.all() else None
 
 
+def check_balance(settings: Settings, classes: Sequence[str]) -> None:
+    """Refuse a class balance that does not fit these classes."""
+    balance = settings.class_balance
+    check_among([name for name, _ in balance], classes)
+    if settings.multi_label and any(share >= 1 for _, share in balance):
+        raise InputError("Give each tag's share of all rows as a number below 1, such as 0.2.")
+    if balance and not settings.multi_label and class_shares(balance, classes) is None:
+        raise InputError(f"The class balance needs a share for each of {spelled(classes)}.")
+
+
 def _number(name: str, value: object) -> float:
     if not isinstance(value, Real):
         raise InputError(f"{name} must be a number, not {value!r}.")
     return float(value)
-
-
-def _switch(name: str, value: object) -> bool:
-    if not isinstance(value, int | np.bool_) or value not in (0, 1):
-        raise InputError(f"{name} must be True or False, not {value!r}.")
-    return bool(value)
 
 
 def _shares(balance: Any) -> tuple[tuple[str, float], ...]:
