@@ -4,11 +4,11 @@ import streamlit as st
 
 from wscore.ui import state
 from wscore.ui.dependencies.controls import draw_controls, draw_filters
-from wscore.ui.dependencies.edits import Listing
 from wscore.ui.dependencies.effects import draw_effects
 from wscore.ui.dependencies.graph import draw_graph
 from wscore.ui.dependencies.table import draw_table
 from wscore.ui.dependencies.verdict import draw_verdict
+from wscore.ui.dependencies.view import DependencyList
 from wscore.ui.markup import note
 from wscore.ui.tags import pick_tag
 from wscore.ui.widgets import page_link
@@ -25,7 +25,7 @@ else:
         draw_verdict(session, evaluation)
         draw_filters(session)
         with st.container(gap="xsmall"), st.spinner("Working out what each would do…"):
-            draw = draw_graph if session.state(Listing).view == "graph" else draw_table
+            draw = draw_graph if session.state(DependencyList).view == "graph" else draw_table
             draw(session, evaluation)
     with effects, st.container(key="effects", gap="xsmall"):
         draw_effects(session, evaluation)

@@ -9,7 +9,9 @@ from wscore import LF, Dependency, Evaluation, Project, example_project, load_co
 from wscore.project.candidates import Query, candidates, dependencies_in
 from wscore.project.changes import count_flips
 from wscore.project.ranking import with_top
-from wscore.ui.dependencies.edits import sort_by, toggle, use_model
+from wscore.ui.dependencies.edits import toggle
+from wscore.ui.dependencies.view import sort_by
+from wscore.ui.settings import use_model
 
 EXCEPTION = Dependency("good", "not good", "fixing")
 
@@ -63,7 +65,7 @@ def test_top_d_ticks_the_rows_and_undo_unticks_them(app):
 
 def test_page_says_whether_it_uses_gold_and_has_the_papers_order(app):
     assert "Gain and v use the training gold labels" in text_of(app)
-    run(button(app, "Do without").click())
+    run(button(app, "Do without them").click())
     assert "Gain and v are expected , with no gold labels" in text_of(app)
     first = candidates(session_of(app).evaluation, Query("value")).iloc[0]
     assert f"Gain {first.lf_j} {first.lf_k} {first.factor}" in text_of(

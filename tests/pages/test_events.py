@@ -3,8 +3,9 @@ from tests.pages.helpers import open_page, run, session_of, text_of
 from tests.project.samples import small_project
 from wscore.project.ranking import with_top
 from wscore.ui.actions import open_page as open_page_at
-from wscore.ui.dependencies.edits import Listing, use_model
+from wscore.ui.dependencies.view import DependencyList
 from wscore.ui.frame import redo, undo
+from wscore.ui.settings import use_model
 
 
 def after_one_edit():
@@ -45,7 +46,7 @@ def test_state_lasts_across_pages_but_not_into_another_project():
     run(run(app.switch_page("../../pages/start.py")).switch_page("../../pages/dependencies.py"))
     assert app.text_input[0].value == "good"
     session_of(app).create(with_top(small_project(), 1))
-    assert session_of(app).state(Listing) == Listing()
+    assert session_of(app).state(DependencyList) == DependencyList()
     assert run(app).text_input[0].value == ""
 
 

@@ -8,9 +8,9 @@ from tests.pages.helpers import button, open_page, run, session_of, text_of
 from tests.project.samples import LFS, reviews, small_project
 from wscore import LF, Evaluation, Project, load_corpus, with_top
 from wscore.experiments.synthetic import truth_of
-from wscore.ui.dependencies.edits import use_model
 from wscore.ui.experiments.running import find_job
 from wscore.ui.experiments.sweep import SweepPlan
+from wscore.ui.settings import use_model
 
 VIEWS = ["Sweep over d", "Compare models", "Structure", "Simulator"]
 

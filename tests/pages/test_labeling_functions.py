@@ -15,15 +15,17 @@ from wscore.project.meaning import prepare_corpus
 from wscore.project.project import Project
 from wscore.ui.lfs import (
     by_class,
+    class_box,
     draft,
+    edits,
     importing,
     matrix,
-    notices,
-    pasting,
-    table,
+    pasted_list,
+    rule_list,
     tabs,
     vote_columns,
 )
+from wscore.ui.settings import use_model
 
 TABS = ["Your LFs", "By class", "Suggestions", "Notices", "Conflicts and overlaps", "Add many"]
 
@@ -55,7 +57,7 @@ def project_of(app):
 
 def listed(app):
     names = {lf.id: lf.name for lf in project_of(app).lfs}
-    return [names[lf_id] for (lf_id,) in calls(app, draft.switch)]
+    return [names[lf_id] for (lf_id,) in calls(app, edits.switch)]
 
 
 def texts(*texts, labels=None):
@@ -79,15 +81,15 @@ def test_a_pattern_is_previewed_without_being_saved_and_then_added():
 
 def test_the_preview_offers_the_class_that_the_gold_labels_favour():
     app = run(box(page(), "Pattern").input("superb"))
-    assert calls(app, draft.vote_for) == [["positive"]]
-    app = press(app, [draft.vote_for, "positive"], [draft.submit, "superb"])
+    assert calls(app, class_box.vote_for) == [["positive"]]
+    app = press(app, [class_box.vote_for, "positive"], [edits.submit, "superb"])
     assert project_of(app).lf("superb").label == "positive"
 
 
 def test_the_echo_of_a_replaced_box_does_not_take_back_a_change_of_class():
     app = page()
     echo = app._tree.get_widget_states()
-    press(app, [draft.next_class, ""])._run(echo)
+    press(app, [class_box.next_class, ""])._run(echo)
     assert box(app, "Class").value == "positive"
 
 
@@ -111,7 +113,7 @@ def test_an_lf_that_is_right_once_shows_its_count_and_interval():
 
 def test_editing_and_renaming_keep_an_lfs_dependency():
     project = with_keywords(reviews()).toggle(Dependency("good", "bad", "priority"))
-    app = press(page(project), [draft.edit, project.lf("good").id])
+    app = press(page(project), [draft.open_lf, project.lf("good").id])
     box(app, "Pattern").input("good OR superb")
     app = run(box(app, "Name").input("praise"))
     edited = project_of(run(button(app, "Save").click()))
@@ -122,21 +124,21 @@ def test_editing_and_renaming_keep_an_lfs_dependency():
 def test_an_unsaved_edit_waits_with_its_own_lf():
     app = page()
     good, bad = (project_of(app).lf(name).id for name in ("good", "bad"))
-    app = run(box(press(app, [draft.edit, good]), "Pattern").input("good*"))
-    assert box(press(app, [draft.edit, bad]), "Pattern").value == "bad"
-    assert box(press(app, [draft.edit, good]), "Pattern").value == "good*"
+    app = run(box(press(app, [draft.open_lf, good]), "Pattern").input("good*"))
+    assert box(press(app, [draft.open_lf, bad]), "Pattern").value == "bad"
+    assert box(press(app, [draft.open_lf, good]), "Pattern").value == "good*"
 
 
 def test_a_name_that_is_taken_is_refused_with_a_message():
     app = page()
-    app = press(app, [draft.edit, project_of(app).lf("good").id], [draft.submit_name, "bad"])
+    app = press(app, [draft.open_lf, project_of(app).lf("good").id], [edits.submit_name, "bad"])
     assert "already a labeling function named 'bad'" in text_of(app) and "good" in listed(app)
 
 
 def test_an_edit_does_not_silently_overwrite_another_tabs():
     app = page()
     session, lf = session_of(app), project_of(app).lf("good")
-    app = run(box(press(app, [draft.edit, lf.id]), "Pattern").input("mine"))
+    app = run(box(press(app, [draft.open_lf, lf.id]), "Pattern").input("mine"))
     session.store.edit(session.project_id, lambda now: now.edit_lf(lf, pattern="theirs"), "Edit")
     app = run(button(app, "Save").click())
     assert "in the meantime" in text_of(app) and "theirs" in listed(app)
@@ -144,11 +146,11 @@ def test_an_edit_does_not_silently_overwrite_another_tabs():
 
 
 def test_clicks_that_arrive_together_or_twice_apply_once_each_and_move_no_row():
-    app = press(page(), [table.sort, "coverage"])
+    app = press(page(), [rule_list.sort, "coverage"])
     before = listed(app)
     coverage = session_of(app).evaluation.summary.set_index("lf").coverage
     assert coverage[before].is_monotonic_decreasing
-    first, second, third = ([draft.switch, lf_id] for (lf_id,) in calls(app, draft.switch)[:3])
+    first, second, third = ([edits.switch, lf_id] for (lf_id,) in calls(app, edits.switch)[:3])
     app = press(press(app, first, second, first=10), first, second, third, second, first=10)
     assert [project_of(app).lf(name).enabled for name in before[:3]] == [False, True, False]
     assert listed(app) == before
@@ -156,7 +158,7 @@ def test_clicks_that_arrive_together_or_twice_apply_once_each_and_move_no_row():
 
 def test_what_a_search_lists_can_be_deleted_together():
     app = run(box(page(), "Rules of one class").select("negative"))
-    app = press(app, [table.change_all, *calls(app, table.change_all)[-1]])
+    app = press(app, [rule_list.change_all, *calls(app, rule_list.change_all)[-1]])
     assert {lf.label for lf in project_of(app).lfs} == {"positive"}
 
 
@@ -164,7 +166,7 @@ def test_deleting_the_last_pages_only_lf_shows_the_page_before():
     app = page(reviews().add_lfs(LF(f"number{n}", "positive") for n in range(19)))
     app.session_state[next(key for key in app.session_state if key.startswith("page-"))] = 2
     assert listed(run(app)) == ["number0"]
-    assert len(listed(press(app, [draft.delete, *calls(app, draft.delete)[0]]))) == 18
+    assert len(listed(press(app, [edits.delete, *calls(app, edits.delete)[0]]))) == 18
 
 
 def test_notices_name_copies_silent_lfs_and_a_class_with_none():
@@ -172,15 +174,15 @@ def test_notices_name_copies_silent_lfs_and_a_class_with_none():
     app = press(page(reviews().add_lfs(lfs)), [tabs.open_tab, "Notices"])
     for words in ("votes for “negative”", "exactly the same votes", "“zzz” never fires"):
         assert words in text_of(app)
-    app = press(app, [notices.disable, *calls(app, notices.disable)[0]])
+    app = press(app, [edits.disable, *calls(app, edits.disable)[0]])
     assert sum(lf.pattern.lower() == "good" for lf in project_of(app).active_lfs) == 1
 
 
 def test_a_model_that_trails_majority_vote_is_pointed_out_with_the_switch():
     balance = (("negative", 0.999), ("positive", 0.001))
     app = page(with_keywords(reviews()).with_settings(class_balance=balance), "Notices")
-    assert "Majority vote is right on" in text_of(app) and calls(app, notices.use_majority)
-    assert project_of(press(app, [notices.use_majority])).settings.model == "majority"
+    assert "Majority vote is right on" in text_of(app) and calls(app, use_model)
+    assert project_of(press(app, [use_model, "majority"])).settings.model == "majority"
 
 
 def paste(app, text):
@@ -214,7 +216,7 @@ def test_each_pasted_line_shows_its_fate_and_a_slip_is_mended_with_a_click():
 
 def test_the_class_for_a_pasted_list_does_not_outlast_it():
     app = paste(page(reviews(gold=False)), "dull\ntedious")
-    session_of(app).state(pasting.Pasting).label = "negative"
+    session_of(app).state(pasted_list.PastedList).label = "negative"
     app = paste(click(on_tab(app, "Add many"), "Add them all", "Add many"), "lovely, nice")
     assert "creates the new class “nice”" in text_of(app)
     app = run(button(app, "Add them all").click())
@@ -269,7 +271,7 @@ def test_every_part_of_the_page_copes_with(name):
     app = run(box(page(project), "Pattern").input("img OR good OR b"))
     assert "Matches" in text_of(app)
     for lf in project.lfs[:1]:
-        assert button(press(app, [draft.edit, lf.id]), "Save")
+        assert button(press(app, [draft.open_lf, lf.id]), "Save")
     for tab in TABS:
         markup = "".join(block.proto.body for block in on_tab(app, tab).main.get("html"))
         assert "note error" not in markup and "<img" not in markup
@@ -279,7 +281,7 @@ def test_a_renamed_class_does_not_come_back_through_the_editor():
     app = page(reviews(50, gold=False).add_lfs([LF("bad", "dwon"), LF("good", "up")]))
     box(app, "Change").select("dwon")
     box(app, "New name").input("down")
-    app = press(run(button(app, "Rename").click()), [draft.submit, "dull"])
+    app = press(run(button(app, "Rename").click()), [edits.submit, "dull"])
     assert [lf.label for lf in project_of(app).lfs] == ["down", "up", "down"]
 
 
@@ -297,8 +299,8 @@ def test_a_saved_lfs_preview_counts_the_rows_that_it_alone_covers():
 
 def test_the_editor_offers_the_mended_rule_and_saves_no_slip():
     app = run(box(page(), "Pattern").input("dull or tedious"))
-    assert len(listed(press(app, [draft.submit]))) == 6
-    app = press(run(button(app, "Use dull OR tedious").click()), [draft.submit])
+    assert len(listed(press(app, [edits.submit]))) == 6
+    app = press(run(button(app, "Use dull OR tedious").click()), [edits.submit])
     assert listed(app)[0] == "dull OR tedious"
 
 
@@ -314,12 +316,12 @@ def spam_project():
 
 
 def test_the_beginning_of_a_class_means_that_class_unless_the_user_insists():
-    app = press(page(spam_project()), [draft.vote_for, "spa"], [draft.submit, "cash"])
+    app = press(page(spam_project()), [class_box.vote_for, "spa"], [edits.submit, "cash"])
     assert (
         project_of(app).classes == ("human", "spam") and project_of(app).lf("cash").label == "spam"
     )
-    app = run(button(press(app, [draft.vote_for, "spa"]), "Make “spa” a new class").click())
-    app = press(app, [draft.submit, "free"])
+    app = run(button(press(app, [class_box.vote_for, "spa"]), "Make “spa” a new class").click())
+    app = press(app, [edits.submit, "free"])
     assert "spa" in project_of(app).classes and "“spa” is a new class" in text_of(app)
     app = run(button(app, "Undo").click())
     assert box(app, "Class").options == ["human", "spam"]
@@ -332,7 +334,7 @@ def test_the_search_does_not_look_inside_class_names():
 
 def test_a_class_is_added_and_renamed_beside_partial_gold_labels():
     app = page(texts("a", "b", "c", "d", labels=["x", "y", None, None]))
-    app = press(app, [draft.vote_for, "z"], [draft.submit, "c"])
+    app = press(app, [class_box.vote_for, "z"], [edits.submit, "c"])
     box(app, "Change").select("x")
     box(app, "New name").input("w")
     assert set(project_of(run(button(app, "Rename").click())).classes) == {"w", "y", "z"}
@@ -353,14 +355,14 @@ def test_each_class_shows_its_rules_coverage_and_recall():
 
 
 def test_with_several_labels_a_draft_meets_only_its_own_tag():
-    app = run(box(press(page(tagged()), [draft.vote_for, "fee"]), "Pattern").input("card"))
+    app = run(box(press(page(tagged()), [class_box.vote_for, "fee"]), "Pattern").input("card"))
     assert "New rows 6 " in text_of(app) and "Precision 6 of 12" in text_of(app)
     assert "Conflict" not in text_of(app)
-    assert listed(press(app, [draft.submit]))[0] == "card (fee)"
+    assert listed(press(app, [edits.submit]))[0] == "card (fee)"
 
 
 def test_a_rule_by_meaning_waits_for_embeddings():
-    app = press(page(), [draft.match_by, True], [draft.submit, "a dull film"])
+    app = press(page(), [draft.match_by, True], [edits.submit, "a dull film"])
     assert "needs embeddings" in text_of(app) and len(listed(app)) == 6
 
 
@@ -383,7 +385,7 @@ def test_a_signed_matrix_is_refused_until_its_coding_is_stated():
     gold = project_of(app).corpus.gold
     np.save(file, ((2 * gold - 1) * (np.arange(len(gold)) % 5 < 2))[:, None])
     state = session_of(app).state(matrix.Matrix)
-    state.file = ("L.npy", file.getvalue())
+    file.name, state.file = "L.npy", file
     assert "State the coding" in text_of(press(app, [matrix.add]))
     state.coding = "signed"
     assert session_of(press(app, [matrix.add])).evaluation.summary.precision.tolist() == [1]
@@ -396,11 +398,11 @@ def test_a_rule_by_meaning_is_previewed_saved_and_edited_with_its_threshold():
     app = run(box(press(page(project), [draft.match_by, True]), "Pattern").input("slow delivery"))
     app = run(app.slider[0].set_value(0.25))
     assert "Matches 2 " in text_of(app) and "Just missed" in text_of(app)
-    app = press(app, [draft.submit])
+    app = press(app, [edits.submit])
     [lf] = project_of(app).lfs
     assert lf.pattern == 'ABOUT "slow delivery" > 0.25'
     assert session_of(app).evaluation.votes.column(0).rows.tolist() == [0, 1]
-    app = press(app, [draft.edit, lf.id])
+    app = press(app, [draft.open_lf, lf.id])
     assert (box(app, "Pattern").value, app.slider[0].value) == ("slow delivery", 0.25)
 
 
@@ -411,3 +413,17 @@ def test_an_estimate_is_a_range_or_unknown():
     low, high = model.estimated_accuracy_interval_[0]
     assert f"{100 * low:.0f}–{high:.0%}" in text_of(app)
     assert text_of(page(alone)).count("unknown") == 2
+
+
+def test_a_file_of_rules_is_named_after_a_visit_to_another_tab_and_gives_way_to_typing():
+    app = page(reviews(), "Add many")
+    app.file_uploader[0].upload("lfs.csv", b"pattern,label\nsuperb,positive\n", "text/csv")
+    app = on_tab(on_tab(on_tab(app, "Add many"), "Notices"), "Add many")
+    assert "those of lfs.csv" in text_of(app) and "superb positive Matches" in text_of(app)
+    assert "superb" not in text_of(paste(app, "dull, negative"))
+
+
+def test_a_notice_about_the_model_leads_to_the_models_settings():
+    app = page(texts("a b", "a", "b", "c").add_lfs([LF("a", "x"), LF("b", "y")]), "Notices")
+    app = run(button(app, "Model settings").click())
+    assert "Like majority" in text_of(app)

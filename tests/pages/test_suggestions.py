@@ -1,11 +1,14 @@
+import re
+
 import pytest
 
 from tests.pages.actions import calls, press
 from tests.pages.helpers import button, open_page, run, session_of, text_of
 from tests.project.reviews import reviews, with_keywords
+from wscore.charts.style import class_color
 from wscore.factors.definitions import Dependency
 from wscore.ui.lfs.draft import try_out
-from wscore.ui.lfs.suggestions import EXCEPTIONS, accept_one, reject, tick
+from wscore.ui.lfs.suggestion_batch import EXCEPTIONS, accept_one, reject, tick
 
 
 def on_tab(app):
@@ -66,3 +69,9 @@ def test_with_several_labels_a_row_suggestions_are_for_the_chosen_tag():
     assert {label for _, label in offered} == {"negative"}, text_of(app)
     app = press(app, [accept_one, *offered[0]])
     assert project_of(app).multi_label and project_of(app).lfs[-1].pattern == offered[0][0]
+
+
+def test_a_tags_suggestions_have_that_tags_colour():
+    app = page(with_keywords(reviews(gold=False)).with_settings(multi_label=True))
+    cards = next(one.proto.body for one in app.get("html") if 'class="suggestion' in one.proto.body)
+    assert set(re.findall(r"--color:(#\w+)", cards)) == {class_color(0)}

@@ -20,7 +20,7 @@ def differences(then: Project, now: Project) -> Iterator[str]:
         for one, other in ((now, set(then.dependencies)), (then, set(now.dependencies)))
     )
     settings = [
-        f"{TITLES[name].lower()} = {_in_words(value)}"
+        f"{TITLES[name].lower()} = {setting_in_words(value)}"
         for name, value in vars(now.settings).items()
         if value != getattr(then.settings, name)
     ]
@@ -46,7 +46,8 @@ def differences(then: Project, now: Project) -> Iterator[str]:
         yield f"Renamed from “{then.name}”"
 
 
-def _in_words(value: object) -> str:
+def setting_in_words(value: object) -> str:
+    """A setting's value, such as "on" or "not set"."""
     if isinstance(value, bool):
         return "on" if value else "off"
     if isinstance(value, tuple) and value:

@@ -30,6 +30,16 @@ def action(
     return tag("button", *parts, css=css, tip=tip, others=data)
 
 
+def option(call: Call, title: str, chosen: bool, tip: str = "") -> Markup:
+    """A small button inside other HTML that stays lit while it is `chosen`."""
+    return action(call, title, css="button chosen" if chosen else "button", tip=tip)
+
+
+def tick_box(call: Call, ticked: bool, what: str) -> Markup:
+    """A checkbox inside other HTML. `what` names the thing that it ticks."""
+    return action(call, "✓" * ticked, css="tick", tip=f"{'Untick' if ticked else 'Tick'} {what}")
+
+
 def button(
     label: Markup | str,
     call: Call,

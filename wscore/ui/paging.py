@@ -12,7 +12,9 @@ def paged(n_items: int, size: int, summary: str, identity: object) -> slice:
     """Draw a list's footer, and return the part to show. A new `identity` starts at page one."""
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         caption(summary)
-        n_pages = max(-(-n_items // size), 1)
+        n_pages = -(-n_items // size)
+        if n_pages <= 1:
+            return slice(size)
         # The widget keeps the width that it first had, so a list that grows needs a new one.
         key = f"page-{digest(identity, min(n_pages, _MOST_BUTTONS))}"
         page = st.pagination(n_pages, max_visible_pages=_MOST_BUTTONS, key=key)

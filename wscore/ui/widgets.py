@@ -1,7 +1,7 @@
 """Widgets that mirror a value, links between pages, and charts."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any
 
@@ -14,6 +14,14 @@ from wscore.ui.events import value_of
 from wscore.ui.session import Change, Session
 
 
+class Binding(dict[str, Any]):
+    """The arguments `key` and `on_change` for a widget that shows `value`."""
+
+    def __init__(self, value: Any, key: str, on_change: Callable[[], None]) -> None:
+        super().__init__(key=key, on_change=on_change)
+        self.value = value
+
+
 def queued(session: Session, key: str, apply: Callable[[Any], object]) -> Callable[[], None]:
     """A callback for the widget with `key`, which hands its value to `apply` in its turn.
 
@@ -22,10 +30,8 @@ def queued(session: Session, key: str, apply: Callable[[Any], object]) -> Callab
     return lambda: session.inbox.changes.append(Change(key, partial(apply, value_of(key))))
 
 
-def bound(
-    session: Session, name: str, value: Any, apply: Callable[[Any], object]
-) -> dict[str, Any]:
-    """`key` and `on_change` for a widget that shows `value` and calls `apply` with a new one.
+def bound(session: Session, name: str, value: Any, apply: Callable[[Any], object]) -> Binding:
+    """Make a widget show `value`, and call `apply` with a new one.
 
     Pass `value` to the widget as its default too. When the value changes by other means (undo,
     say) the widget gets a new key rather than a new value, so that a browser which has not yet
@@ -47,13 +53,34 @@ def bound(
             session.widgets[name] = (generation, chosen)
         session.inbox.changes.append(Change(key, partial(apply, chosen)))
 
-    return {"key": key, "on_change": on_change}
+    return Binding(value, key, on_change)
 
 
-def kept(session: Session, state: object, field: str, name: str = "") -> dict[str, Any]:
+def kept(session: Session, state: object, field: str, name: str = "") -> Binding:
     """`bound` to a field of a page's state. `name` tells apart two states of one class."""
     value = getattr(state, field)
     return bound(session, _name_of(state, field, name), value, partial(setattr, state, field))
+
+
+def select_box(label: str, options: Iterable[Any], binding: Binding, **look: Any) -> None:
+    """A select box, which is empty if its value is no option. A mapping gives their titles."""
+    values, titles = list(options), options if isinstance(options, Mapping) else {}
+    index = values.index(binding.value) if binding.value in values else None
+    st.selectbox(label, values, index, lambda one: titles.get(one, str(one)), **look, **binding)
+
+
+def button_row(label: str, options: Mapping[Any, str], binding: Binding, **look: Any) -> Any:
+    """Buttons with one on, whose value is returned. Their titles are Markdown."""
+    st.segmented_control(
+        label,
+        options,
+        default=binding.value if binding.value in options else None,
+        required=True,
+        format_func=options.__getitem__,
+        **look,
+        **binding,
+    )
+    return binding.value
 
 
 def text_box(

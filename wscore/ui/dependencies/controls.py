@@ -13,14 +13,11 @@ from wscore.ui.actions import button
 from wscore.ui.dependencies.edits import (
     choose_for_me,
     choose_top,
-    current_listing,
-    show_only,
-    sort_by,
-    use_model,
 )
-from wscore.ui.experiments.choice import kept_choice
+from wscore.ui.dependencies.view import current_listing, show_only, sort_by
 from wscore.ui.session import Session
-from wscore.ui.widgets import bound, text_box
+from wscore.ui.settings import setting
+from wscore.ui.widgets import bound, button_row, kept, select_box, text_box
 
 TOP_D = (0, 1, 3, 5, 10, 20, 40)
 _TYPES = {"": "All types"} | {factor: factor for factor in FACTORS}
@@ -37,7 +34,7 @@ _VIEWS = {"table": "Table", "graph": "Graph"}
 
 def draw_controls(session: Session, evaluation: Evaluation) -> None:
     """The top d of each type, "Choose for me", and the model."""
-    d, model = current_d(evaluation), session.project.settings.model
+    model = session.project.settings.model
 
     def choose(d: int | None) -> None:
         if d is not None:
@@ -46,28 +43,23 @@ def draw_controls(session: Session, evaluation: Evaluation) -> None:
     with st.container(
         horizontal=True, vertical_alignment="bottom", key="dependency-controls", gap="xsmall"
     ):
-        st.segmented_control(
+        button_row(
             "Top d of each type",
-            TOP_D,
-            default=d if d in TOP_D else None,
-            required=True,
+            {d: str(d) for d in TOP_D},
+            bound(session, "top-d", current_d(evaluation), choose),
             help="Turns on only the d dependencies of each type with the highest value v.",
-            **bound(session, "top-d", d, choose),
         )
         button(
             "Choose for me",
             choose_for_me.call(),
             tip="Turns on only a small set that the votes alone give strong evidence for.",
         )
-        st.segmented_control(
+        button_row(
             "Model",
-            dict.fromkeys(["default", "paper", model]),
-            default=model,
-            required=True,
-            format_func=MODELS.__getitem__,
+            {name: MODELS[name] for name in ("default", "paper", model)},
+            setting(session, "model"),
             help="The paper's model has no way to say that an LF usually abstains, so it spends "
             "dependency weights on explaining silence. The default label model has one.",
-            **bound(session, "model", model, partial(use_model, session)),
         )
 
 
@@ -78,19 +70,11 @@ def draw_filters(session: Session) -> None:
     def select(
         label: str, options: Mapping[str, str], field: str, apply: Callable[[str], object]
     ) -> None:
-        value = getattr(listing, field)
-        st.selectbox(
-            label,
-            options,
-            index=list(options).index(value),
-            format_func=options.__getitem__,
-            label_visibility="collapsed",
-            width=128,
-            **bound(session, f"dependencies-{field}", value, apply),
-        )
+        binding = bound(session, f"dependencies-{field}", getattr(listing, field), apply)
+        select_box(label, options, binding, label_visibility="collapsed", width=128)
 
     with st.container(horizontal=True, gap="xsmall", key="dependency-filters"):
-        kept_choice(session, "View", _VIEWS, listing, "view", label_visibility="collapsed")
+        button_row("View", _VIEWS, kept(session, listing, "view"), label_visibility="collapsed")
         text_box(
             session,
             "Search dependencies",

@@ -1,5 +1,6 @@
 """What the chosen dependencies do: to ROC-AUC, to each row's posterior, and to the bounds."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -21,12 +22,14 @@ from wscore.project.candidates import Query, candidates, chosen_functions, depen
 from wscore.project.changes import count_flips, safe_share
 from wscore.project.evaluation import Evaluation
 from wscore.ui.actions import button, rows_link
-from wscore.ui.dependencies.edits import sorted_evaluation, toggle, use_model
+from wscore.ui.dependencies.edits import toggle
 from wscore.ui.dependencies.rows import rows_of
 from wscore.ui.dependencies.verdict import draw_majority_warning
+from wscore.ui.dependencies.view import sorted_evaluation
 from wscore.ui.excerpts import highlighted, voters
 from wscore.ui.markup import caption, chip, explained, heading, note, show, table, tag
 from wscore.ui.session import Session
+from wscore.ui.settings import use_model
 from wscore.ui.strip import ROC_AUC, change_badge
 from wscore.ui.tags import chosen_tag
 from wscore.ui.widgets import chart, clickable_chart
@@ -59,7 +62,7 @@ def draw_effects(session: Session, evaluation: Evaluation) -> None:
             note("Majority vote ignores dependencies, so no row moves.")
             button("Use the label model", use_model.call("default"))
         elif evaluation.project.dependencies:
-            _draw_moved(evaluation)
+            _draw_moved(evaluation, session.project.classes)
         else:
             _offer_first_toggle(evaluation)
     _draw_notes(evaluation.model)
@@ -174,7 +177,7 @@ def _safe_labels(evaluation: Evaluation) -> list[Markup | str]:
     flipped = count_flips(evaluation.independent, evaluation) / n_rows
     why = (
         "Of the training rows with a vote, those whose label leads by more than all the changes "
-        "that work against it. Any part of those changes leaves it as it is. Ties are not counted."
+        "against it add up to, so that no mix of them can flip it. Ties are not counted."
     )
     return [
         tag("b", explained("Labels that provably cannot flip", why)),
@@ -183,7 +186,7 @@ def _safe_labels(evaluation: Evaluation) -> list[Markup | str]:
     ]
 
 
-def _draw_moved(evaluation: Evaluation) -> None:
+def _draw_moved(evaluation: Evaluation, palette: Sequence[str]) -> None:
     heading("Rows that moved most")
     observed, classes = evaluation.shift.observed, evaluation.classes
     before, after = evaluation.independent.posterior, evaluation.posterior
@@ -195,8 +198,8 @@ def _draw_moved(evaluation: Evaluation) -> None:
         # The excerpt centres on the first LF, and the longest name is likely the exception.
         lfs = sorted(voters(evaluation, row), key=lambda lf: (lf.name not in linked, -len(lf.name)))
         change = tag("div", f"{before[row, label]:.2f} → {after[row, label]:.2f}")
-        excerpt = highlighted(evaluation.corpus.texts[row].as_py(), lfs, classes, width=120)
-        gained = chip(classes[label], classes[label], classes)
+        excerpt = highlighted(evaluation.corpus.texts[row].as_py(), lfs, palette, width=120)
+        gained = chip(classes[label], classes[label], palette)
         lines.append(tag("div", tag("div", gained, change), excerpt, css="moved"))
     unmoved = "" if lines else f"No row's probability moved by as much as {_VISIBLE_SHIFT}."
     show(*lines, unmoved, css="small")

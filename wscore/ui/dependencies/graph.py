@@ -12,8 +12,9 @@ from wscore.project.cache import stage
 from wscore.project.candidates import Query, chosen_functions, dependencies_in
 from wscore.project.evaluation import Evaluation
 from wscore.ui.actions import action
-from wscore.ui.dependencies.edits import Listing, sorted_evaluation, toggle
+from wscore.ui.dependencies.edits import toggle
 from wscore.ui.dependencies.rows import Row, lf_chip, listed, rows_of
+from wscore.ui.dependencies.view import DependencyList, sorted_evaluation
 from wscore.ui.markup import caption, show, tag
 from wscore.ui.session import Session
 
@@ -25,7 +26,7 @@ _layout = stage(megabytes=2)(grid_layout)
 
 def draw_graph(session: Session, evaluation: Evaluation) -> None:
     """Each edge has a handle that shows its gain and toggles it. A toggle moves nothing."""
-    query = replace(session.state(Listing).query, order="gain", show="promising")
+    query = replace(session.state(DependencyList).query, order="gain", show="promising")
     edges = _edges(sorted_evaluation(session), evaluation, query)
     if not edges:
         caption("No dependency fits. Clear the search, or choose another type.")

@@ -51,7 +51,7 @@ class Row:
 
 
 def listed(evaluation: Evaluation, query: Query) -> pd.DataFrame:
-    """`candidates`, or if the model has no fit the same by value, to undo what it refuses."""
+    """`candidates`. With no fit they are sorted by value, so that one can still be turned off."""
     try:
         return candidates(evaluation, query)
     except InputError:

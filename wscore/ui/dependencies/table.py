@@ -21,8 +21,9 @@ from wscore.project.effects import EFFECTS, gain_is_exact
 from wscore.project.evaluation import Evaluation
 from wscore.project.ranking import ranks_on_gold, reasons_among
 from wscore.ui.actions import action, rows_link
-from wscore.ui.dependencies.edits import Listing, sort_by, sorted_evaluation, toggle, use_gold
+from wscore.ui.dependencies.edits import toggle, use_gold
 from wscore.ui.dependencies.rows import Row, lf_chip, listed, rows_of
+from wscore.ui.dependencies.view import DependencyList, sort_by, sorted_evaluation
 from wscore.ui.markup import caption, explained, join, show, tag
 from wscore.ui.paging import paged
 from wscore.ui.session import Session
@@ -45,7 +46,7 @@ _COLUMNS = {
 
 def draw_table(session: Session, evaluation: Evaluation) -> None:
     """One page of the rows that the user asked for, with what a click on each would do now."""
-    query, earlier = session.state(Listing).query, sorted_evaluation(session)
+    query, earlier = session.state(DependencyList).query, sorted_evaluation(session)
     table, body = listed(earlier, query), st.container(key="dependency-table")
     held = query.order in EFFECTS and earlier.project.links != evaluation.project.links
     summary = _summary(evaluation, table, query.order, held)
@@ -84,7 +85,7 @@ def _source(evaluation: Evaluation) -> Markup:
     expected = explained("expected", "Judged by the votes and the text together. It is a guess.")
     if ranks_on_gold(evaluation):
         partly = "" if gain_is_exact(evaluation) else join([", and are ", expected, " elsewhere"])
-        switch = action(use_gold.call(False), "Do without", css="link")
+        switch = action(use_gold.call(False), "Do without them", css="link")
         return join(["Gain and v use the training gold labels", partly, ". ", switch])
     switch = action(use_gold.call(True), "Use them", css="link")
     offer = "" if evaluation.train_gold is None else switch
@@ -187,7 +188,7 @@ def _details(session: Session, row: Row, facts: dict[Any, Any], weight: float | 
         count = formats.counted(facts["n_rows"], "row")
         parts.append(rows_link(count, tip, **vars(row.dependency)))
     if row.on:
-        parts.append(tag("b", "↑ if turned off", tip=row.forecast))
+        parts.append(tag("b", "↑ effect of turning it off", tip=row.forecast))
     return tag("span", join(parts, " · "))
 
 

@@ -12,12 +12,14 @@ from wscore.project.changes import accuracy_gap, below_majority, count_flips
 from wscore.project.evaluation import Evaluation
 from wscore.project.settings import MODELS
 from wscore.ui.actions import action
-from wscore.ui.dependencies.edits import last_edit, other_version, take_back, use_model
+from wscore.ui.dependencies.edits import take_back
+from wscore.ui.dependencies.view import last_edit, other_version
 from wscore.ui.markup import show, tag
 from wscore.ui.session import Session
+from wscore.ui.settings import use_model
 
 _INTRODUCTION = (
-    "A dependency tells the model that two labeling functions are not independent witnesses. Each "
+    "A dependency tells the model that two labeling functions do not vote independently. Each "
     "row shows what a click would do: how many labels would flip, and how many more would be right."
 )
 

@@ -16,12 +16,12 @@ from wscore.project.candidates import chosen_functions
 from wscore.project.evaluation import Evaluation
 from wscore.project.settings import MODELS
 from wscore.ui.actions import action
-from wscore.ui.dependencies.edits import use_model
 from wscore.ui.dependencies.verdict import draw_majority_warning
 from wscore.ui.experiments.files import draw_downloads
 from wscore.ui.experiments.settings import draw_settings
 from wscore.ui.markup import caption, explained, heading, note, show, tag
 from wscore.ui.session import Session
+from wscore.ui.settings import use_model
 from wscore.ui.strip import ROC_AUC
 from wscore.ui.widgets import chart, page_link
 

@@ -1,5 +1,6 @@
 """Each class's rules, coverage and recall, to show which class needs work."""
 
+import math
 from typing import Any
 
 import streamlit as st
@@ -11,8 +12,8 @@ from wscore.ui.actions import action, rows_link
 from wscore.ui.events import handler
 from wscore.ui.lfs import draft as drafting
 from wscore.ui.lfs import figures, tabs
-from wscore.ui.lfs.table import list_class
-from wscore.ui.markup import caption, chip, explained, join, note, show, table, tag
+from wscore.ui.lfs.rule_list import list_class
+from wscore.ui.markup import chip, explained, join, note, show, table, tag
 from wscore.ui.paging import paged
 from wscore.ui.session import Session
 
@@ -44,10 +45,7 @@ def draw_by_class(session: Session) -> None:
     summary = "The class with the lowest recall comes first."
     if not has_recall:
         summary = "The least covered class comes first. For recall, label a sample on Examples."
-    if len(order) > PAGE_SIZE:
-        order = order[paged(len(order), PAGE_SIZE, summary, "classes")]
-    else:
-        caption(summary)
+    order = order[paged(len(order), PAGE_SIZE, summary, "classes")]
     rows = [
         _line(session, str(name), record, columns)
         for name, record in order.to_dict("index").items()
@@ -64,15 +62,7 @@ def _line(
     is_default = not project.multi_label and project.classes.index(name) == project.rest_position
     tagged = {"tag": name} if project.multi_label else {}
     cells: dict[str, Markup | str] = {
-        "n_rules": action(
-            show_rules.call(name), f"{record['n_rules']:,}", css="link", tip="List them"
-        )
-        if record["n_rules"]
-        else tag(
-            "span",
-            "everything else" if is_default else "none",
-            css="badge" if is_default else "badge bad",
-        ),
+        "n_rules": _rules(name, record["n_rules"], is_default),
         "coverage": figures.share(record["coverage"]),
         "n_labeled": rows_link(f"{record['n_labeled']:,}", label=name, **tagged),
         "n_found": figures.out_of(record["n_found"], record["n_gold"])
@@ -89,8 +79,16 @@ def _line(
     ]
 
 
+def _rules(name: str, n_rules: int, is_default: bool) -> Markup:
+    if n_rules:
+        return action(show_rules.call(name), f"{n_rules:,}", css="link", tip="List them")
+    if is_default:
+        return tag("span", "everything else", css="badge")
+    return tag("span", "none", css="badge bad")
+
+
 def _recall(record: dict[Any, Any]) -> Markup | str:
-    if not record.get("recall", -1) >= 0:
+    if math.isnan(record.get("recall", math.nan)):
         return formats.MISSING
     ends = record["recall_low"], record["recall_high"]
     span = tag("span", figures.percent_range(*ends), css="range muted")

@@ -1,30 +1,24 @@
-"""The labeling function that is being written or edited, and what can be done with it."""
+"""The labeling function that is being written or edited, until it is saved."""
 
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from functools import partial
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from wscore.corpus.classes import class_key, find_class
-from wscore.errors import InputError
 from wscore.lfs.lf import LF
 from wscore.lfs.pattern import PatternError, about, parse
-from wscore.lfs.repeats import Roster
 from wscore.lfs.syntax import About
-from wscore.project.admission import check_written
 from wscore.project.meaning import similarities
 from wscore.project.names import is_among
 from wscore.project.project import Project
-from wscore.project.rule_lists import check_embeddings
 from wscore.ui.events import handler
 from wscore.ui.session import Session
 
 LEAST_THRESHOLD = 0.25
 FIRST_SHARE = 0.03
 """A rule by meaning starts with about this share of the rows, since scores vary with the corpus."""
-_NEW = ""
+_NEW = ""  # in place of an id, for the LF that is not saved yet
 
 
 @dataclass
@@ -70,6 +64,17 @@ class Draft:
         """Keep this threshold, whatever is typed."""
         self.threshold, self.is_threshold_chosen = threshold, True
 
+    def class_options(self, project: Project) -> list[str]:
+        """The project's classes, and the one that this draft would create."""
+        known, label = project.known_classes, self.label
+        is_new = label and label == self.typed_class and not is_among(label, known)
+        return [*known, label] if is_new else list(known)
+
+    @property
+    def widget_name(self) -> str:
+        """Each draft has its own widgets, so that late typing cannot end up in another."""
+        return f"lf-{self.original.id if self.original else 'new'}"
+
     @property
     def rule(self) -> str:
         """The pattern that would be saved."""
@@ -103,7 +108,7 @@ def current(session: Session) -> Draft:
     if draft is None or (lf and draft.original != lf and not draft.changes):
         assert lf is not None  # the new LF's draft is always there
         draft = drafts.by_id[lf.id] = Draft.of(lf)
-    if not (lf and lf.column) and not is_among(draft.label, choices(project, draft)):
+    if not (lf and lf.column) and not is_among(draft.label, draft.class_options(project)):
         default = project.settings.default_class or ""
         others = [name for name in project.known_classes if not is_among(name, [default])]
         draft.label = lf.label if lf else next(iter(others), "")
@@ -120,26 +125,6 @@ def settle_threshold(session: Session, draft: Draft) -> None:
         draft.threshold = round(min(max(top, LEAST_THRESHOLD), 0.9), 2)
 
 
-def can_add_classes(project: Project) -> bool:
-    """Whether a class may be missing, as it cannot be if every row has a gold label."""
-    return not project.corpus.has_gold.all()
-
-
-def choices(project: Project, draft: Draft) -> list[str]:
-    """The classes on offer, with the one that the draft would create."""
-    known = project.known_classes
-    is_new = draft.label and draft.label == draft.typed_class and not is_among(draft.label, known)
-    return [*known, draft.label] if is_new else list(known)
-
-
-def completed(name: str, classes: tuple[str, ...]) -> str | None:
-    """The class with this name, or else the first whose name begins so."""
-    if (position := find_class(name, classes)) is not None:
-        return classes[position]
-    words = (one for one in classes if not class_key(one)[:1].isdigit())
-    return next((one for one in words if class_key(one).startswith(class_key(name))), None)
-
-
 def by_id(project: Project, lf_id: str) -> LF | None:
     """The LF with this id, unless it has been deleted."""
     return next((lf for lf in project.lfs if lf.id == lf_id), None)
@@ -153,20 +138,7 @@ def follow_class(session: Session, old: str, new: str) -> None:
 
 
 @handler
-def submit(session: Session, pattern: str | None = None) -> None:
-    """Add or save the draft. `pattern` is the box's text, which the draft may not have yet."""
-    draft = current(session)
-    _submit(session, draft if pattern is None else replace(draft, pattern=pattern))
-
-
-@handler
-def submit_name(session: Session, name: str) -> None:
-    """Save the draft, with the text of its name box."""
-    _submit(session, replace(current(session), name=name))
-
-
-@handler
-def edit(session: Session, lf_id: str) -> None:
+def open_lf(session: Session, lf_id: str) -> None:
     """Open an LF in the editor."""
     session.state(Drafts).editing = lf_id
 
@@ -202,105 +174,3 @@ def match_by(session: Session, meaning: bool) -> None:
     if meaning != (draft.threshold is not None):
         draft.threshold = LEAST_THRESHOLD if meaning else None
         draft.is_threshold_chosen = False
-
-
-@handler
-def delete(session: Session, lf_id: str) -> None:
-    """Delete an LF."""
-    lf = by_id(session.project, lf_id)
-    if lf and session.edit(partial(Project.remove_lfs, lfs=[lf]), f"Delete {lf.name}"):
-        session.say(f"Deleted “{lf.name}”. Undo brings it back.")
-
-
-@handler
-def switch(session: Session, lf_id: str) -> None:
-    """Disable an LF that is enabled, or the reverse."""
-    if lf := by_id(session.project, lf_id):
-        if not lf.enabled:
-            check_embeddings(session.project, lf.pattern)
-        change = partial(Project.edit_lf, lf=lf, enabled=not lf.enabled)
-        session.edit(change, f"{'Disable' if lf.enabled else 'Enable'} {lf.name}")
-
-
-@handler
-def vote_for(session: Session, label: str) -> None:
-    """Give the draft a class. The beginning of a class's name means that class."""
-    draft, project, label = current(session), session.project, label.strip()
-    if not label or label == draft.label:
-        return
-    found = completed(label, project.known_classes)
-    is_new = can_add_classes(project) and not is_among(label, project.known_classes)
-    draft.typed_class = label if is_new else ""
-    draft.label = found or draft.typed_class or draft.label
-
-
-@handler
-def keep_typed_class(session: Session) -> None:
-    """Make a new class of what was typed, although another's name begins so."""
-    draft = current(session)
-    draft.label = draft.typed_class or draft.label
-
-
-@handler
-def next_class(session: Session, _text: str) -> None:
-    """Vote for the class after this one."""
-    _step_class(session, 1)
-
-
-@handler
-def previous_class(session: Session, _text: str) -> None:
-    """Vote for the class before this one."""
-    _step_class(session, -1)
-
-
-def _step_class(session: Session, step: int) -> None:
-    draft = current(session)
-    if classes := choices(session.project, draft):
-        draft.label = classes[((find_class(draft.label, classes) or 0) + step) % len(classes)]
-        draft.typed_class = draft.label if draft.label == draft.typed_class else ""
-
-
-def _submit(session: Session, typed: Draft) -> None:
-    if not typed.original and not typed.rule:
-        return
-    settle_threshold(session, typed)
-    if "pattern" in typed.changes:
-        check_written(typed.rule, session.project.corpus)  # reported as the editor shows it
-        check_embeddings(session.project, typed.rule)
-    if not typed.label and not typed.original:
-        raise InputError("Name the class that this pattern votes for, in the class box.")
-    session.refresh()  # another tab's edits must not be counted as this one's
-    is_new = bool(typed.label) and not is_among(typed.label, session.project.known_classes)
-    saved = _save(session, typed, typed.original) if typed.original else _add(session, typed)
-    if saved and is_new:
-        session.say(f"“{typed.label}” is a new class.")
-
-
-def _with_class(project: Project, label: str) -> Project:
-    """Beside gold labels, a class has to be named before a rule can vote for it."""
-    is_missing = label and project.corpus.classes and not is_among(label, project.known_classes)
-    return project.with_classes([label]) if is_missing else project
-
-
-def _add(session: Session, typed: Draft) -> bool:
-    lf = LF(typed.rule, typed.label)
-    if twin := Roster(session.project.lfs).twin(lf):
-        session.say(f"You already have “{twin.name}”.")
-        return False
-    if not session.edit(lambda now: _with_class(now, lf.label).add_lfs([lf]), f"Add {lf.name}"):
-        return False
-    current(session).typed_class = ""  # so that Undo takes a new class away for good
-    session.say(f"Added “{lf.name}”, which votes {lf.label}.", "success")
-    return True
-
-
-def _save(session: Session, typed: Draft, original: LF) -> bool:
-    def change(project: Project) -> Project:
-        return _with_class(project, typed.label).edit_lf(original, **typed.changes)
-
-    if saved := session.edit(change, f"Edit {original.name}"):
-        close(session)
-    else:
-        # If it was changed elsewhere, the user has now been told, and may save over that.
-        current(session).original = by_id(session.project, original.id)
-    return saved

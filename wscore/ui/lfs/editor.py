@@ -1,16 +1,15 @@
 """The boxes in which a labeling function is written or edited."""
 
-from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from wscore.corpus.classes import find_class
 from wscore.lfs.lf import LF
 from wscore.lfs.pattern import CHEAT_SHEET
-from wscore.ui.actions import action, button, key_handlers
+from wscore.ui.actions import button, key_handlers, option
 from wscore.ui.classes import draw_classes
 from wscore.ui.events import Handler
+from wscore.ui.lfs import class_box, edits
 from wscore.ui.lfs import draft as drafting
 from wscore.ui.lfs.draft import Draft
 from wscore.ui.markup import chip, show, table, tag
@@ -38,15 +37,15 @@ def draw_editor(session: Session) -> None:
     if not (lf and lf.column):
         _draw_pattern(session, draft)
         with st.container(horizontal=True, wrap=False, gap="xsmall", vertical_alignment="center"):
-            _draw_class(session, draft)  # first, so that Tab leads from the pattern to its class
+            class_box.draw_class_box(session, draft)  # first, so that Tab leads to it
             if not lf:
-                button("Add", drafting.submit.call(), "primary")
+                button("Add", edits.submit.call(), "primary")
             _draw_ways(draft)
     if lf:
         _draw_existing(session, draft, lf)
     if draft.threshold is not None and session.project.settings.embedding_model:
         drafting.settle_threshold(session, draft)
-        name = f"{_name_of(draft)}-threshold"
+        name = f"{draft.widget_name}-threshold"
         st.slider(
             "How near in meaning a text must be",
             0.0,
@@ -64,16 +63,11 @@ def draw_cheat_sheet() -> None:
     show(table([], rows), css="cheat-sheet")
 
 
-def _name_of(draft: Draft) -> str:
-    """Each draft has its own widgets, so that late typing cannot end up in another."""
-    return f"lf-{draft.original.id if draft.original else 'new'}"
-
-
 def _draw_pattern(session: Session, draft: Draft) -> None:
     keys: dict[str, Handler[Any]] = {
-        "Enter": drafting.submit,
-        "ArrowDown": drafting.next_class,
-        "ArrowUp": drafting.previous_class,
+        "Enter": edits.submit,
+        "ArrowDown": class_box.next_class,
+        "ArrowUp": class_box.previous_class,
     }
     by_words = draft.threshold is None
     with key_handlers("pattern-box", keys):
@@ -82,7 +76,7 @@ def _draw_pattern(session: Session, draft: Draft) -> None:
             "Pattern",
             draft,
             "pattern",
-            _name_of(draft),
+            draft.widget_name,
             placeholder="A word, phrase or pattern" if by_words else "What the texts are about",
             live="150ms",
             autocomplete="off",
@@ -91,45 +85,26 @@ def _draw_pattern(session: Session, draft: Draft) -> None:
 
 
 def _draw_ways(draft: Draft) -> None:
+    by_meaning = draft.threshold is not None
     ways = [
-        action(
-            drafting.match_by.call(meaning),
-            title,
-            css="button chosen" if meaning == (draft.threshold is not None) else "button",
-            tip=tip,
-        )
+        option(drafting.match_by.call(meaning), title, meaning == by_meaning, tip)
         for meaning, title, tip in _WAYS
     ]
     st.html(tag("div", *ways, css="ws small ways"), width="content")
 
 
-def _draw_class(session: Session, draft: Draft) -> None:
-    classes = drafting.choices(session.project, draft)
-    choose = partial(_choose_class, session, draft)
-    key_handlers("class-box", {"leave": drafting.vote_for}).selectbox(
-        "Class",
-        classes,
-        index=find_class(draft.label, classes) if draft.label else None,
-        placeholder="Name a class",
-        accept_new_options=drafting.can_add_classes(session.project),
-        label_visibility="collapsed",
-        **bound(session, f"{_name_of(draft)}-label", draft.label or None, choose),
-    )
-
-
-def _choose_class(session: Session, draft: Draft, label: str | None) -> None:
-    if label and draft is drafting.current(session):
-        drafting.vote_for(session, label)
-
-
 def _draw_existing(session: Session, draft: Draft, lf: LF) -> None:
     with st.container(horizontal=True, gap="xsmall", key="editor-existing"):
-        with key_handlers("name-box", {"Enter": drafting.submit_name}):
-            look: dict[str, Any] = {
-                "placeholder": "Name (optional)",
-                "label_visibility": "collapsed",
-            }
-            text_box(session, "Name", draft, "name", _name_of(draft), **look)
-        button("Save", drafting.submit.call(), "primary")
+        with key_handlers("name-box", {"Enter": edits.submit_name}):
+            text_box(
+                session,
+                "Name",
+                draft,
+                "name",
+                draft.widget_name,
+                placeholder="Name (optional)",
+                label_visibility="collapsed",
+            )
+        button("Save", edits.submit.call(), "primary")
         button("Cancel", drafting.close.call())
-        button("Delete", drafting.delete.call(lf.id))
+        button("Delete", edits.delete.call(lf.id))

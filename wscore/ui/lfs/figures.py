@@ -10,13 +10,15 @@ OVERLAP = "The share of all rows on which it votes and so does another labeling 
 CONFLICT = "The share of all rows on which it votes and another labeling function disagrees."
 PRECISION = "How many of its votes on rows with a gold label are right, with a 95% interval."
 ESTIMATE = "A 90% range for how often it is right, judging by the other votes alone."
-NO_ESTIMATE = "It meets other labeling functions too seldom to tell. Label a sample to find out."
-DECIDES = "Rows that would lose or change their label without it, the other weights staying put."
+NO_ESTIMATE = (
+    "It shares too few rows with other labeling functions to tell. Label a sample to find out."
+)
+DECIDES = "Rows that would lose or change their label without it, if the other weights stayed."
 WORTH = "How many more rows with a gold label are right with it than without it."
 
 
 def share(value: float) -> str:
-    """A share of the rows, in which a few never look like none."""
+    """A share of the rows. One above zero is never rounded to 0.0%."""
     return "<0.1%" if 0 < value < 0.0005 else f"{value:.1%}"
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from wscore.ui.actions import action
+from wscore.ui.actions import option
 from wscore.ui.events import handler
 from wscore.ui.lfs.matrix import draw_matrix
 from wscore.ui.lfs.pasting import draw_pasting
@@ -27,10 +27,7 @@ class Importing:
 def draw_importing(session: Session) -> None:
     """The choice of a source, and its panel."""
     chosen = session.state(Importing).source
-    offers = (
-        action(choose_source.call(name), name, css="button chosen" if name == chosen else "button")
-        for name in SOURCES
-    )
+    offers = (option(choose_source.call(name), name, name == chosen) for name in SOURCES)
     show(*offers, css="small samples")
     SOURCES[chosen](session)
 

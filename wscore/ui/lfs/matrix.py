@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from wscore import formats
 from wscore.errors import InputError
@@ -16,7 +16,7 @@ from wscore.ui.actions import button
 from wscore.ui.events import handler
 from wscore.ui.markup import caption
 from wscore.ui.session import Session
-from wscore.ui.widgets import kept, queued, text_box
+from wscore.ui.widgets import kept, select_box, text_box
 
 _UNSTATED = "As Snorkel's, unless the votes show otherwise"
 
@@ -25,10 +25,9 @@ _UNSTATED = "As Snorkel's, unless the votes show otherwise"
 class Matrix:
     """The uploaded file, and what the user says about it."""
 
-    file: tuple[str, bytes] | None = None
+    file: UploadedFile | None = None
     coding: str = ""
     order: str = ""
-    n_added: int = 0  # an uploader is emptied by giving it a new key
 
 
 def draw_matrix(session: Session) -> None:
@@ -38,26 +37,14 @@ def draw_matrix(session: Session) -> None:
         "A label matrix has a row for each text, in the same order, and a column of class indices "
         "for each labeling function."
     )
-    key = f"matrix-{session.project_id}-{matrix.n_added}"
-    upload = queued(session, key, partial(_upload, matrix))
-    st.file_uploader("Label matrix: .npy, .npz or a table", key=key, on_change=upload)
-    codings = ["", *CODINGS]
-    st.selectbox(
-        "Coding",
-        codings,
-        codings.index(matrix.coding),
-        format_func=lambda name: f"{name}: {CODINGS[name]}" if name else _UNSTATED,
-        **kept(session, matrix, "coding"),
-    )
+    st.file_uploader("Label matrix: .npy, .npz or a table", **kept(session, matrix, "file"))
+    codings = {"": _UNSTATED} | {name: f"{name}: {about}" for name, about in CODINGS.items()}
+    select_box("Coding", codings, kept(session, matrix, "coding"))
     label = "Its classes in the order of their indices, with commas between"
     text_box(session, label, matrix, "order", placeholder=", ".join(known) or "0, 1, ...")
     if matrix.file:
-        caption(f"Ready to add: {matrix.file[0]}")
+        caption(f"Ready to add: {matrix.file.name}")
     button("Add the matrix", add.call(), "primary")
-
-
-def _upload(matrix: Matrix, file: Any) -> None:
-    matrix.file = (file.name, file.getvalue()) if file else None
 
 
 @handler
@@ -66,7 +53,7 @@ def add(session: Session) -> None:
     matrix = session.state(Matrix)
     if not matrix.file:
         raise InputError("Choose a file first.")
-    name, data = matrix.file
+    name, data = matrix.file.name, matrix.file.getvalue()
     with turn(session.store.owner):
         # With a coding stated, the empty cells of a sparse matrix are plain zeros.
         as_zeros = False if matrix.coding else None
@@ -76,5 +63,4 @@ def add(session: Session) -> None:
     change = partial(with_votes, votes=votes, classes=classes, coding=matrix.coding or None)
     if session.edit(change, f"Add the votes in {name}"):
         session.forget(Matrix)
-        session.state(Matrix).n_added = matrix.n_added + 1
         session.say(f"Added {formats.counted(votes.n_lfs, 'labeling function')}.", "success")

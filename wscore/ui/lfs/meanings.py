@@ -9,7 +9,7 @@ from wscore.project.cache import digest
 from wscore.project.names import is_among
 from wscore.ui.markup import caption, chip, show
 from wscore.ui.session import Session
-from wscore.ui.widgets import bound
+from wscore.ui.widgets import bound, select_box
 
 MOST_ASKED = 40
 
@@ -27,28 +27,19 @@ def ask_meanings(
     """
     with st.container(horizontal=True, gap="xsmall"):
         for name, meaning in list(meanings.items())[:MOST_ASKED]:
-            own = [] if is_among(name, classes) else [name]
-            options = [*classes, *own, *([""] if may_abstain else [])]
+            options = {one: one for one in classes}
+            options |= {} if is_among(name, classes) else {name: "A new class"}
+            options |= {"": "No vote"} if may_abstain else {}
+            answer = partial(answers.__setitem__, name)
             with st.container(horizontal=True, vertical_alignment="center", wrap=False, width=330):
                 show(chip(name, None, ()), " means", css="meaning")
-                st.selectbox(
+                select_box(
                     "Means",
                     options,
-                    index=options.index(meaning) if meaning in options else None,
-                    format_func=partial(_title, own),
+                    bound(session, f"means-{digest(name)}", meaning, answer),
                     placeholder="Choose a class",
                     label_visibility="collapsed",
                     width=180,
-                    **bound(
-                        session,
-                        f"means-{digest(name)}",
-                        meaning,
-                        partial(answers.__setitem__, name),
-                    ),
                 )
     if len(meanings) > MOST_ASKED:
         caption(f"There are {len(meanings) - MOST_ASKED:,} more such names.")
-
-
-def _title(own: Sequence[str], option: str) -> str:
-    return "A new class" if option in own else option or "No vote"

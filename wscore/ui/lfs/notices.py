@@ -1,7 +1,5 @@
 """What deserves a look, each with the edit that would settle it."""
 
-from functools import partial
-
 import streamlit as st
 from markupsafe import Markup
 
@@ -10,14 +8,14 @@ from wscore.analysis.notices import Notice
 from wscore.project.evaluation import Evaluation
 from wscore.project.project import Project
 from wscore.project.rule_statistics import rule_notices
-from wscore.project.settings import MODELS
 from wscore.ui.actions import action, open_page, rows_link
-from wscore.ui.events import handler
 from wscore.ui.lfs import tabs
-from wscore.ui.lfs.draft import edit
+from wscore.ui.lfs.draft import open_lf
+from wscore.ui.lfs.edits import disable
 from wscore.ui.markup import note, show, tag
 from wscore.ui.paging import paged
 from wscore.ui.session import Session
+from wscore.ui.settings import use_model
 
 PAGE_SIZE = 10
 
@@ -41,8 +39,8 @@ def draw_notices(session: Session) -> None:
         )
         return
     body = st.container()
-    if len(notices) > PAGE_SIZE:
-        notices = notices[paged(len(notices), PAGE_SIZE, f"{len(notices):,} notices", "notices")]
+    summary = formats.counted(len(general) + len(notices), "notice")
+    notices = notices[paged(len(notices), PAGE_SIZE, summary, "notices")]
     with body:
         show(*general, *(_line(session.project, notice) for notice in notices))
 
@@ -82,10 +80,11 @@ def _behind_majority(evaluation: Evaluation) -> str:
 
 
 def _about_the_model(evaluation: Evaluation) -> list[Markup]:
-    settings = action(open_page.call("experiments", {}), "Model settings", css="button")
+    comparison = open_page.call("experiments", {"view": "Compare models"})
+    settings = action(comparison, "Model settings", css="button")
     lines = [_notice("model", text, settings) for text in _model_notes(evaluation)]
     if behind := _behind_majority(evaluation):
-        switch = action(use_majority.call(), "Use majority vote", css="button")
+        switch = action(use_model.call("majority"), "Use majority vote", css="button")
         lines.insert(0, _notice("model", behind, switch))
     return lines
 
@@ -98,7 +97,7 @@ def _line(project: Project, notice: Notice) -> Markup:
         offers = [pair, action(disable.call(others), "Keep only the first", css="button")]
     elif lfs:
         offers = [] if notice.kind == "never_fires" else [rows_link("Rows", lf=lfs[0].name)]
-        offers.append(action(edit.call(lfs[0].id), "Edit", css="button"))
+        offers.append(action(open_lf.call(lfs[0].id), "Edit", css="button"))
         offers.append(action(disable.call([lfs[0].id]), "Disable", css="button"))
     return _notice(TITLES[notice.kind], notice.message, *offers)
 
@@ -106,17 +105,3 @@ def _line(project: Project, notice: Notice) -> Markup:
 def _notice(title: str, message: str, *offers: Markup) -> Markup:
     text = tag("div", tag("span", title, css="badge warning"), " ", message)
     return tag("div", text, tag("div", *offers, css="decision"), css="notice")
-
-
-@handler
-def disable(session: Session, ids: list[str]) -> None:
-    """Disable some LFs."""
-    lfs = [lf for lf in session.project.lfs if lf.id in ids]
-    what = formats.counted(len(lfs), "labeling function")
-    session.edit(partial(Project.switch_lfs, lfs=lfs, enabled=False), f"Disable {what}")
-
-
-@handler
-def use_majority(session: Session) -> None:
-    """Make majority vote the label model."""
-    session.edit(partial(Project.with_settings, model="majority"), f"Use: {MODELS['majority']}")

@@ -11,7 +11,7 @@ from wscore.project.insights import most_involved
 from wscore.ui.markup import caption, note
 from wscore.ui.session import Session
 from wscore.ui.tags import pick_tag
-from wscore.ui.widgets import clickable_chart, kept
+from wscore.ui.widgets import clickable_chart, kept, select_box
 
 MAX_SHOWN = 14
 
@@ -33,18 +33,17 @@ def draw_pairs(session: Session) -> None:
     pairing.focus = pairing.focus if pairing.focus in evaluation.votes.names else None
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         caption("The labeling functions that conflict most. Click a square to see its rows.")
-        focus = st.selectbox(
+        select_box(
             "Around one labeling function",
             evaluation.votes.names,
-            index=evaluation.votes.names.index(pairing.focus) if pairing.focus else None,
+            kept(session, pairing, "focus"),
             placeholder="Around one LF",
             label_visibility="collapsed",
             width=220,
-            **kept(session, pairing, "focus"),
         )
     with st.spinner("Counting the pairs…"):
-        names, pairs = most_involved(evaluation, MAX_SHOWN, focus)
-    names = sorted(names, key=lambda name: (name != focus, session.project.lf(name).label))
+        names, pairs = most_involved(evaluation, MAX_SHOWN, pairing.focus)
+    names = sorted(names, key=lambda name: (name != pairing.focus, session.project.lf(name).label))
 
     def show_rows(point: dict[str, Any]) -> None:
         first, second, is_conflict = point["customdata"][:3]

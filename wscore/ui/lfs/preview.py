@@ -18,11 +18,11 @@ from wscore.project.admission import check_written
 from wscore.project.drafts import gold_counts, preview_of
 from wscore.project.evaluation import Evaluation
 from wscore.project.names import is_among
-from wscore.project.project import Project
 from wscore.ui.actions import action, rows_link
 from wscore.ui.embeddings import draw_embeddings
 from wscore.ui.lfs import draft as drafting
 from wscore.ui.lfs import figures
+from wscore.ui.lfs.class_box import draw_class_remark, vote_for
 from wscore.ui.lfs.draft import Draft
 from wscore.ui.lfs.editor import draw_cheat_sheet
 from wscore.ui.lfs.samples import draw_samples
@@ -41,7 +41,7 @@ def draw_preview(session: Session) -> None:
         caption(f"Its votes were made elsewhere, and are the column “{draft.original.column}”.")
         draw_confidence(session, draft.original)
         return
-    _draw_class_remark(project, draft)
+    draw_class_remark(project, draft)
     by_meaning = draft.threshold is not None or bool(descriptions(draft.rule))
     if by_meaning and not project.settings.embedding_model:
         draw_embeddings(session)
@@ -60,17 +60,6 @@ def draw_preview(session: Session) -> None:
             _draw_mistake(draft.rule, error)
         except InputError as error:
             note(str(error), "warning")
-
-
-def _draw_class_remark(project: Project, draft: Draft) -> None:
-    typed, remark = draft.typed_class, []
-    if typed and typed != draft.label:
-        keep = action(drafting.keep_typed_class.call(), f"Make “{typed}” a new class", css="link")
-        remark = [f"“{typed}” was taken for “{draft.label}”. ", keep]
-    elif typed and project.known_classes and not is_among(typed, project.known_classes):
-        remark = [f"“{typed}” will be a new class."]
-    if remark:
-        show(*remark, css="small")
 
 
 def _draw_mistake(pattern: str, error: PatternError) -> None:
@@ -104,7 +93,7 @@ def _draw_found(session: Session, draft: Draft) -> None:
     counted = query | {"vote": draft.label or None, "without": own.name if own else None}
     tiles = _tiles(found, draft, counted, twin is not None, session.project.multi_label)
     show(*tiles, css="preview-tiles")
-    show(_remarks(evaluation, draft, found, twin), css="small remarks")
+    show(_remarks(session, evaluation, draft, found, twin), css="small remarks")
     draw_samples(session, evaluation, draft, found, query)
 
 
@@ -148,26 +137,28 @@ def _tiles(found: Preview, draft: Draft, query: dict, saved: bool, are_tags: boo
     return tiles
 
 
-def _remarks(evaluation: Evaluation, draft: Draft, found: Preview, twin: LF | None) -> Markup:
+def _remarks(
+    session: Session, evaluation: Evaluation, draft: Draft, found: Preview, twin: LF | None
+) -> Markup:
     project, lines = evaluation.project, []
     if twin and not draft.original:
         same = class_key(twin.label) == class_key(draft.label)
         state = "✓ Saved" if same else f"You have this pattern, voting {twin.label}"
         state += "" if twin.enabled else ", but disabled"
-        lines.append([f"{state}. ", action(drafting.edit.call(twin.id), "Edit it", css="link")])
+        lines.append([f"{state}. ", action(drafting.open_lf.call(twin.id), "Edit it", css="link")])
     if not len(found.matches) and draft.threshold is not None:
         lines.append(["No row is that near. Lower the threshold, or use other words."])
     elif not len(found.matches):
-        lines.append(["No row matches. Words match whole: end one with * to match its beginning."])
+        lines.append(["No row matches. Only whole words match, unless you end one with *."])
     elif not draft.label:
         lines.append(["Type the name of the class that it votes for, in the class box."])
     elif not project.tag and (better := _better_class(evaluation, draft, found)):
-        button = action(drafting.vote_for.call(better), f"Vote {better} instead", css="link")
+        button = action(vote_for.call(better), f"Vote {better} instead", css="link")
         lines.append([f"By their gold labels, most of these rows are {better}. ", button])
     if draft.label and found.rivals:
         rivals = [
             rows_link(
-                join([chip(name, project.lf(name).label, project.classes), f" {n:,}"]),
+                join([chip(name, project.lf(name).label, session.project.classes), f" {n:,}"]),
                 show="conflicting",
                 search=draft.rule,
                 lf=name,
@@ -180,7 +171,7 @@ def _remarks(evaluation: Evaluation, draft: Draft, found: Preview, twin: LF | No
 
 
 def _better_class(evaluation: Evaluation, draft: Draft, found: Preview) -> str | None:
-    """Another class that, beyond chance, most matches have, and more than rows in general do."""
+    """Another class, if it clearly holds most of the matches and is commoner there than overall."""
     counts = gold_counts(evaluation, found.matches)
     overall = gold_counts(evaluation, np.arange(found.n_rows))
     best = int(counts.argmax())

@@ -9,7 +9,7 @@ from wscore.analysis.preview import N_EXAMPLES, Preview, example_rows
 from wscore.lfs.lf import LF
 from wscore.project.evaluation import Evaluation
 from wscore.project.meaning import similarities
-from wscore.ui.actions import action, open_page
+from wscore.ui.actions import action, open_page, option
 from wscore.ui.events import handler
 from wscore.ui.excerpts import highlighted
 from wscore.ui.lfs.draft import Draft
@@ -56,9 +56,7 @@ def draw_samples(
     chosen = session.state(Sampling).title
     chosen = chosen if chosen in titles else titles[0]
     offers = [
-        action(
-            choose_sample.call(title), title, css="button chosen" if title == chosen else "button"
-        )
+        option(choose_sample.call(title), title, title == chosen)
         for title in (titles if len(titles) > 1 or nearness is not None else [])
     ]
     gold, classes, lines = evaluation.split.visible_gold, session.project.classes, []

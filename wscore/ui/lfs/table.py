@@ -1,8 +1,6 @@
 """The statistics of every labeling function, a page at a time."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -11,25 +9,18 @@ from markupsafe import Markup
 
 from wscore import formats
 from wscore.analysis.preview import example_rows
-from wscore.corpus.classes import class_key
-from wscore.corpus.tokens import fold
 from wscore.errors import InputError
 from wscore.lfs.lf import LF
-from wscore.project.cache import digest
-from wscore.project.checks import classes_of
-from wscore.project.project import Project
-from wscore.project.rule_lists import check_embeddings
 from wscore.project.rule_statistics import rule_statistics
 from wscore.ui.actions import action, open_page, rows_link
-from wscore.ui.events import handler
 from wscore.ui.excerpts import highlighted
 from wscore.ui.lfs import draft as drafting
-from wscore.ui.lfs import figures
+from wscore.ui.lfs import edits, figures
 from wscore.ui.lfs.notices import draw_headline
+from wscore.ui.lfs.rule_list import RuleList, draw_change_all, draw_filters, listed_lfs, sort
 from wscore.ui.markup import caption, chip, join, note, show, tag
 from wscore.ui.paging import paged
 from wscore.ui.session import Session
-from wscore.ui.widgets import kept, text_box
 
 PAGE_SIZE = 18
 
@@ -46,44 +37,19 @@ _COLUMNS = {
 }
 
 
-@dataclass
-class Listing:
-    """What the table lists, and in which order.
-
-    Attributes
-    ----------
-    ranks
-        Each LF's place, by id, when the table was last sorted. Edits leave it alone.
-    listed
-        The LFs on all its pages, on which "Change all" acts.
-    """
-
-    search: str = ""
-    label: str = ""
-    sort: tuple[str, bool] | None = None  # the column, and whether it ascends
-    ranks: dict[str, float] | None = None
-    listed: list[LF] = field(default_factory=list)
-
-
-def list_class(session: Session, label: str) -> None:
-    """Make the table list just the rules of one class."""
-    listing = session.state(Listing)
-    listing.search, listing.label = "", label
-
-
 def draw_table(session: Session) -> None:
     """The search box and the class filter, and one page of the LFs that they find."""
-    project, listing = session.project, session.state(Listing)
+    project, listing = session.project, session.state(RuleList)
     if not project.lfs:
         _draw_first_steps(session)
         return
     statistics = _statistics(session)
     with st.container(horizontal=True, wrap=False, gap="xsmall", vertical_alignment="center"):
-        _draw_filters(session, listing)
-        listed = listing.listed = _found(project, _ordered(session, statistics), listing)
+        draw_filters(session)
+        listed = listed_lfs(session, statistics)
         with session.reporting():
             draw_headline(session)
-        _draw_bulk(listed)
+        draw_change_all(listed)
     body = st.container()
     summary = f"{len(project.active_lfs):,} of {len(project.lfs):,} enabled"
     summary += f", {len(listed):,} listed." if listing.search or listing.label else "."
@@ -98,25 +64,6 @@ def draw_table(session: Session) -> None:
         show(tag("table", _titles(session, columns), *lines, css="numbers"), css="lf-table")
         if not listed:
             caption("No labeling function fits this search.")
-
-
-def _draw_filters(session: Session, listing: Listing) -> None:
-    look: dict[str, Any] = {"width": 150, "label_visibility": "collapsed"}
-    title = "Search labeling functions"
-    text_box(
-        session, title, listing, "search", placeholder="Search", type="search", live=True, **look
-    )
-    classes = session.project.known_classes
-    listing.label = listing.label if listing.label in classes else ""
-    options = ["", *classes]
-    st.selectbox(
-        "Rules of one class",
-        options,
-        options.index(listing.label),
-        format_func=lambda name: name or "All classes",
-        **look,
-        **kept(session, listing, "label"),
-    )
 
 
 def _draw_first_steps(session: Session) -> None:
@@ -146,35 +93,8 @@ def _statistics(session: Session) -> pd.DataFrame:
         return session.evaluation.summary.set_index("lf")
 
 
-def _ordered(session: Session, statistics: pd.DataFrame) -> list[LF]:
-    """Newest first, or as sorted. An edit leaves the order alone, so no row slides away."""
-    lfs, listing = session.project.lfs[::-1], session.state(Listing)
-    if listing.sort is None:
-        return list(lfs)
-    if listing.ranks is None:
-        column, ascending = listing.sort
-        if column in statistics:
-            values = statistics[column].reindex([lf.name for lf in lfs])
-        else:
-            values = pd.Series([getattr(lf, column, "").casefold() for lf in lfs])
-        places = values.rank(method="first", ascending=ascending, na_option="bottom")
-        listing.ranks = dict(zip((lf.id for lf in lfs), places, strict=True))
-    ranks = listing.ranks
-    return sorted(lfs, key=lambda lf: ranks.get(lf.id, 0))
-
-
-def _found(project: Project, lfs: list[LF], listing: Listing) -> list[LF]:
-    """The search reads names and patterns. Only the filter goes by class."""
-    for word in fold(listing.search).split():
-        lfs = [lf for lf in lfs if word in fold(f"{lf.name} {lf.pattern}")]
-    if not listing.label:
-        return lfs
-    key = class_key(listing.label)
-    return [lf for lf in lfs if key in map(class_key, classes_of([lf], project.corpus))]
-
-
 def _titles(session: Session, columns: Sequence[str]) -> Markup:
-    sorted_by, ascending = session.state(Listing).sort or (None, False)
+    sorted_by, ascending = session.state(RuleList).sort or (None, False)
     cells = [tag("th")]
     for column in columns:
         title, tip = _COLUMNS[column]
@@ -191,16 +111,19 @@ def _line(
     verb = "Disable" if lf.enabled else "Enable"
     cells = [
         action(
-            drafting.switch.call(lf.id),
+            edits.switch.call(lf.id),
             css="switch on" if lf.enabled else "switch",
             tip=f"{verb} {lf.name}",
         ),
         action(
-            drafting.edit.call(lf.id), lf.name, css="lf-name", tip=f"Edit {lf.pattern or lf.name}"
+            drafting.open_lf.call(lf.id),
+            lf.name,
+            css="lf-name",
+            tip=f"Edit {lf.pattern or lf.name}",
         ),
         chip(lf.label or "column", lf.label, session.project.classes),
         *(_cell(lf, record, column) if record else "" for column in columns),
-        action(drafting.delete.call(lf.id), "✕", css="remove", tip=f"Delete {lf.name}"),
+        action(edits.delete.call(lf.id), "✕", css="remove", tip=f"Delete {lf.name}"),
     ]
     editing = drafting.current(session).original
     css = f"{'chosen' if editing and editing.id == lf.id else ''} {'' if lf.enabled else 'off'}"
@@ -240,47 +163,12 @@ def _cell(lf: LF, record: dict[Any, Any], column: str) -> Markup | str:
             if record["estimate_low"] < record["estimate_high"]:
                 return figures.percent_range(record["estimate_low"], record["estimate_high"])
         case "n_decided":
-            tip = f"It is the only vote on {record['n_sole']:,} and tips {record['n_flips']:,} more"
+            sole = formats.counted(record["n_sole"], "row")
+            tip = (
+                f"It is the only vote on {sole}, and the deciding one on {record['n_flips']:,} more"
+            )
             return rows_link(f"{record[column]:,}", tip, decided_by=lf.name)
         case "gain":
             gain = round(record[column])
             return tag("span", formats.signed(gain, 0), css="wrong" if gain < 0 else "")
     return formats.percent(record[column])
-
-
-def _draw_bulk(listed: list[LF]) -> None:
-    some, fingerprint = formats.counted(len(listed), "labeling function"), _fingerprint(listed)
-    menu = [
-        action(change_all.call(verb, fingerprint), f"{verb} {some}", css="menu-item")
-        for verb in ("Enable", "Disable", "Delete")
-    ]
-    with st.popover("Change all", disabled=not listed):
-        show(*menu)
-
-
-def _fingerprint(lfs: list[LF]) -> str:
-    return digest(sorted(lf.id for lf in lfs))
-
-
-@handler
-def change_all(session: Session, verb: str, fingerprint: str) -> None:
-    """Enable, disable or delete what was listed when the menu was drawn."""
-    listed = session.state(Listing).listed
-    if fingerprint != _fingerprint(listed):
-        raise InputError("The list has just changed. Look at it again, then repeat your choice.")
-    for lf in listed if verb == "Enable" else ():
-        check_embeddings(session.project, lf.pattern)
-    if verb == "Delete":
-        change = partial(Project.remove_lfs, lfs=listed)
-    else:
-        change = partial(Project.switch_lfs, lfs=listed, enabled=verb == "Enable")
-    some = formats.counted(len(listed), "labeling function")
-    if session.edit(change, f"{verb} {some}"):
-        session.say(f"{verb}d {some}. Undo takes that back.")
-
-
-@handler
-def sort(session: Session, column: str) -> None:
-    """Sort by a column, or reverse the order if it is sorted so already."""
-    listing, ascends = session.state(Listing), column in ("name", "label")
-    listing.sort, listing.ranks = (column, ascends != (listing.sort == (column, ascends))), None

@@ -1,4 +1,4 @@
-"""Taking columns of annotators' or models' votes as labeling functions."""
+"""VoteColumns columns of annotators' or models' votes as labeling functions."""
 
 from dataclasses import dataclass, field
 from functools import partial
@@ -21,14 +21,13 @@ from wscore.ui.events import handler
 from wscore.ui.lfs.meanings import ask_meanings
 from wscore.ui.markup import caption, note
 from wscore.ui.session import Session
-from wscore.ui.widgets import bound
+from wscore.ui.widgets import bound, select_box
 
-_NO_CONFIDENCE = "None"
 _found_columns = stage(megabytes=1)(guess_vote_columns)
 
 
 @dataclass
-class Taking:
+class VoteColumns:
     """The chosen columns, or None for those that were found, and what their values mean."""
 
     chosen: list[str] | None = None
@@ -37,7 +36,7 @@ class Taking:
 
 def draw_vote_columns(session: Session) -> None:
     """The columns that could vote, and a question for each value that is not plainly a class."""
-    taking, project = session.state(Taking), session.project
+    state, project = session.state(VoteColumns), session.project
     free = _free_columns(project)
     caption(
         "A column with an annotator's or a model's label for each row can vote like a rule. An "
@@ -47,41 +46,36 @@ def draw_vote_columns(session: Session) -> None:
         note("Your table has no column left that could hold votes.")
         return
     chosen = _chosen(session)
-    choose = partial(setattr, taking, "chosen")
+    choose = partial(setattr, state, "chosen")
     st.multiselect(
         "Columns of votes", free, chosen, **bound(session, "vote-columns", chosen, choose)
     )
     meanings, classes = _meanings(session, chosen)
     if meanings:
         note("Say which class each of these values means, or that it is no vote.")
-        ask_meanings(session, meanings, taking.meanings, classes, may_abstain=True)
+        ask_meanings(session, meanings, state.meanings, classes, may_abstain=True)
     lfs = column_lfs(project.corpus, chosen)
     for lf in lfs:
         if lf.confidence:
             caption(f"“{lf.confidence}” says how sure each vote in “{lf.column}” is.")
-    if any(map(str.isdecimal, meanings)) and taking.meanings.keys().isdisjoint(meanings):
+    if any(map(str.isdecimal, meanings)) and state.meanings.keys().isdisjoint(meanings):
         _warn_of_coding(project, lfs)
     button("Add the columns", add.call(), "primary")
 
 
 def draw_confidence(session: Session, lf: LF) -> None:
     """For a column of votes that is being edited, the choice of its column of confidences."""
-    options = [
-        "",
-        *dict.fromkeys([*filter(None, [lf.confidence]), *_free_columns(session.project)]),
-    ]
+    columns = filter(None, [lf.confidence, *_free_columns(session.project)])
 
     def choose(column: str) -> None:
         change = partial(Project.edit_lf, lf=lf, confidence=column or None)
         session.edit(change, f"Set the confidence of {lf.name}")
 
-    st.selectbox(
+    select_box(
         "Column that says how sure each vote is",
-        options,
-        options.index(lf.confidence or ""),
-        format_func=lambda name: name or _NO_CONFIDENCE,
+        {"": "None"} | {name: name for name in columns},
+        bound(session, f"confidence-{lf.id}", lf.confidence or "", choose),
         help="Numbers from 0 to 1, or percentages. Sure votes count for more in the final labels.",
-        **bound(session, f"confidence-{lf.id}", lf.confidence or "", choose),
     )
 
 
@@ -91,15 +85,15 @@ def _free_columns(project: Project) -> list[str]:
 
 
 def _chosen(session: Session) -> list[str]:
-    chosen, free = session.state(Taking).chosen, set(_free_columns(session.project))
+    chosen, free = session.state(VoteColumns).chosen, set(_free_columns(session.project))
     found = _found_columns(session.project.corpus) if chosen is None else chosen
     return [name for name in found if name in free]
 
 
 def _meanings(session: Session, chosen: list[str]) -> tuple[dict[str, str | None], list[str]]:
-    """The values to ask about, which are numbers and strays, and the classes that they may mean."""
+    """The values to ask about, being numbers or no class's name, and the classes on offer."""
     project, lfs = session.project, [LF(column=name) for name in chosen]
-    known, answers = project.known_classes, session.state(Taking).meanings
+    known, answers = project.known_classes, session.state(VoteColumns).meanings
     guesses = doubtful_votes(lfs, project.lfs, project.corpus, project.named_classes)
     cells = {class_key(cell) for lf in lfs for cell in cells_of(project.corpus.table, lf)[0]} - {""}
     numbers = sorted((cell for cell in cells if cell.removeprefix("-").isdecimal()), key=int)
@@ -137,5 +131,5 @@ def add(session: Session) -> None:
 
     some = formats.counted(len(chosen), "column")
     if session.edit(change, f"Add {some} of votes"):
-        session.forget(Taking)
+        session.forget(VoteColumns)
         session.say(f"Added {some} of votes.", "success")

@@ -12,8 +12,8 @@ from wscore.project.settings import TITLES
 from wscore.ui.actions import button
 from wscore.ui.events import handler
 from wscore.ui.markup import caption, chip, heading, show, table
-from wscore.ui.results.changes import change_setting
 from wscore.ui.session import Session
+from wscore.ui.settings import change_setting
 from wscore.ui.widgets import bound
 
 _LEAST, _MOST = 0.01, 99.99
@@ -89,7 +89,7 @@ def _open(session: Session, shares: list[float]) -> None:
 @handler
 def _use(session: Session) -> None:
     typed = session.state(BalanceForm).percentages or {}
-    shares = {name: percentage / 100 for name, percentage in typed.items()}
+    shares = tuple((name, percentage / 100) for name, percentage in typed.items())
     if shares and change_setting(session, "class_balance", shares):
         _close(session)
 

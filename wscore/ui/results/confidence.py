@@ -9,8 +9,8 @@ from wscore.charts.coverage import coverage_chart
 from wscore.project.evaluation import Evaluation
 from wscore.project.results import confidence_calibration, confidence_curve, steps
 from wscore.ui.markup import caption, heading
-from wscore.ui.results.changes import setting
 from wscore.ui.session import Session
+from wscore.ui.settings import setting
 from wscore.ui.widgets import chart
 
 _HEIGHT = 250

@@ -12,8 +12,8 @@ from wscore.ui.embeddings import draw_embeddings
 from wscore.ui.events import handler
 from wscore.ui.markup import caption, heading
 from wscore.ui.results.balance import draw_balance
-from wscore.ui.results.changes import change_setting, setting
 from wscore.ui.session import Session
+from wscore.ui.settings import change_setting, setting
 from wscore.ui.widgets import bound
 
 
