@@ -8,6 +8,7 @@ from typing import Any
 import plotly.graph_objects as go
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.uploaded_file_manager import DeletedFile, UploadedFile
 
 from wscore.resources import bundled
 from wscore.ui.events import value_of
@@ -81,6 +82,22 @@ def button_row(label: str, options: Mapping[Any, str], binding: Binding, **look:
         **binding,
     )
     return binding.value
+
+
+def file_box(
+    session: Session,
+    label: str,
+    name: str,
+    file: UploadedFile | None,
+    apply: Callable[[UploadedFile | None], object],
+) -> None:
+    """An uploader for a page that keeps the `file`. It is emptied when the page drops that."""
+
+    def take(chosen: UploadedFile | DeletedFile | None) -> None:
+        if not isinstance(chosen, DeletedFile):  # as when the server frees its oldest uploads
+            apply(chosen)
+
+    st.file_uploader(label, **bound(session, name, file, take))
 
 
 def text_box(

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from functools import partial
 
-import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from wscore import formats
@@ -16,7 +15,7 @@ from wscore.ui.actions import button
 from wscore.ui.events import handler
 from wscore.ui.markup import caption
 from wscore.ui.session import Session
-from wscore.ui.widgets import kept, select_box, text_box
+from wscore.ui.widgets import file_box, kept, select_box, text_box
 
 _UNSTATED = "As Snorkel's, unless the votes show otherwise"
 
@@ -37,7 +36,8 @@ def draw_matrix(session: Session) -> None:
         "A label matrix has a row for each text, in the same order, and a column of class indices "
         "for each labeling function."
     )
-    st.file_uploader("Label matrix: .npy, .npz or a table", **kept(session, matrix, "file"))
+    upload = partial(setattr, matrix, "file")
+    file_box(session, "Label matrix: .npy, .npz or a table", "matrix-file", matrix.file, upload)
     codings = {"": _UNSTATED} | {name: f"{name}: {about}" for name, about in CODINGS.items()}
     select_box("Coding", codings, kept(session, matrix, "coding"))
     label = "Its classes in the order of their indices, with commas between"

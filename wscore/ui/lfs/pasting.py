@@ -19,7 +19,7 @@ from wscore.ui.lfs.pasted_list import PastedList, add, mend, new_classes_in_word
 from wscore.ui.markup import caption, chip, join, note, show, table, tag
 from wscore.ui.paging import paged
 from wscore.ui.session import Session
-from wscore.ui.widgets import bound, select_box, text_box
+from wscore.ui.widgets import bound, file_box, select_box, text_box
 
 PAGE_SIZE = 12
 
@@ -63,8 +63,8 @@ def _draw_sources(session: Session, pasted: PastedList) -> None:
         _draw_other_projects(session, pasted)
     with right:
         _draw_class(session, pasted)
-        upload = bound(session, "lf-file", pasted.file, partial(pasted.take, "file"))
-        st.file_uploader("Or a file: a table, a list or JSON", **upload)
+        label, upload = "Or a file: a table, a list or JSON", partial(pasted.take, "file")
+        file_box(session, label, "lf-file", pasted.file, upload)
     if pasted.file:
         caption(f"The lines below are those of {pasted.file.name}.")
 

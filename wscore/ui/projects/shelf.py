@@ -130,5 +130,5 @@ def delete(session: Session, project_id: str, name: str) -> None:
 
 
 def _open_upload(session: Session, file: UploadedFile | None) -> None:
-    if file:
+    if isinstance(file, UploadedFile):  # the server may have freed it
         open_project_file(session, file)
