@@ -26,11 +26,6 @@ def counted(n: int, noun: str, plural: str = "") -> str:
     return f"{n:,} {noun if n == 1 else plural or noun + 's'}"
 
 
-def row(position: int) -> str:
-    """A row as people count them, from 1, such as ``row 1,204``."""
-    return f"row {position + 1:,}"
-
-
 def ago(seconds: float) -> str:
     """A time in the past, such as ``3 hours ago``, which needs no time zone."""
     for unit, length in (("day", 86_400), ("hour", 3_600), ("minute", 60)):

@@ -9,8 +9,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wscore.corpus.corpus import corpus_from_bytes, corpus_to_bytes, load_corpus
+from wscore.corpus.corpus import load_corpus
 from wscore.corpus.packaged import packaged_corpus
+from wscore.corpus.storage import corpus_from_bytes, corpus_to_bytes
 from wscore.errors import InputError
 
 SMALL = {"text": [f"text {at}" for at in range(20)], "label": ["a", "b"] * 10}

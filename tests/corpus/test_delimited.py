@@ -88,7 +88,7 @@ def test_valid_utf8_is_never_taken_for_another_encoding(text):
     assert cells(saved([HEADER, [text, "x"]])) == [[text, "x"]]
 
 
-@pytest.mark.parametrize("text", ["Müller", "Größe", "não é ação", "“É”", "£5", "Ærø"])
+@pytest.mark.parametrize("text", ["Müller", "Größe", "não é ação", "“É”", "It cost me £5", "Ærø"])
 def test_short_western_files_are_read_as_such(text):
     assert cells(f"text,label\n{text},1\n".encode("cp1252")) == [[text, "1"]]
 
@@ -113,6 +113,14 @@ def test_a_late_accent_is_read_rightly_when_streaming(tmp_path, encoding):
         ("cp1255", "מוצר טוב מאוד. המשלוח הגיע מאוחר מדי"),
         ("cp874", "สินค้าดีมาก แต่การจัดส่งช้าเกินไป"),
         ("mac-roman", "it’s a café that I don’t like"),
+        ("cp1250", "Zła jakość. Przesyłka dotarła późno i była uszkodzona"),
+        ("cp1250", "Zboží přišlo pozdě a bylo poškozené"),
+        ("cp1250", "A csomag későn érkezett és sérült volt"),
+        ("iso8859-2", "Zła jakość. Proszę o zwrot pieniędzy za tę książkę"),
+        ("cp1254", "Ürün çok geç geldi ve kutusu kırılmıştı"),
+        ("cp1257", "Prekė atėjo vėlai ir buvo sugadinta. Grąžinkite pinigus"),
+        ("koi8-r", "Очень хороший товар. Доставка долгая"),
+        ("euc_jp", "とても良い商品でした。配送が遅かった"),
     ],
 )
 def test_other_encodings_are_read_and_named(encoding, text):
@@ -181,6 +189,20 @@ def test_a_doubtful_lone_header_is_mentioned_and_a_short_text_is_kept():
     assert "'Antwort'" in reading_notes(read_table(b"Antwort" + below, "a.csv"))[0]
     assert read_table(b"Great movie" + below, "a.csv").num_rows == 3
     assert read_table(b"Customer feedback" + below, "a.csv").num_rows == 2
+
+
+def test_a_lone_column_may_have_a_title_above_a_blank_line():
+    data = b"Export of March 2024\n\nCustomer said\nIt was late.\nI would order again, gladly.\n"
+    assert read_table(data, "a.csv").to_pydict() == {
+        "Customer said": ["It was late.", "I would order again, gladly."]
+    }
+
+
+@pytest.mark.parametrize("code", ["T-100{}", "2024-03-0{}", "0{}.03.2024 10:15"])
+def test_words_above_ids_or_dates_are_a_header(code):
+    rows = [[code.format(at), f"It took {at} days to come."] for at in range(1, 6)]
+    assert cells(saved([["Ticket No.", "What went wrong for you"], *rows])) == rows
+    assert cells(saved(rows)) == rows
 
 
 def test_a_first_row_that_may_be_a_header_stays_data_and_is_asked_about():

@@ -6,8 +6,9 @@ import pyarrow as pa
 import pytest
 
 from wscore import InputError, load_corpus
-from wscore.corpus.corpus import corpus_from_bytes, corpus_to_bytes, with_columns
+from wscore.corpus.corpus import with_columns
 from wscore.corpus.questions import GuessWarning, open_questions
+from wscore.corpus.storage import corpus_from_bytes, corpus_to_bytes
 
 NEWS = ("World", "Sports", "Business")
 

@@ -1,5 +1,7 @@
 import io
 import os
+import tempfile
+from datetime import UTC, date, datetime
 
 import numpy as np
 import pandas as pd
@@ -19,6 +21,7 @@ CSV = "text,label\n" + "".join(f"{text},{label}\n" for text, label in ROWS)
         np.array(ROWS),
         io.StringIO(CSV),
         io.BytesIO(CSV.encode()),
+        bytearray(CSV.encode()),
         ({"text": text, "label": label} for text, label in ROWS),
     ],
 )
@@ -67,3 +70,58 @@ def test_a_pipe_is_refused_because_a_second_pass_would_miss_rows(tmp_path):
     os.mkfifo(tmp_path / "pipe")
     with pytest.raises(InputError, match="only once"):
         load_corpus(tmp_path / "pipe")
+
+
+def test_a_file_that_wraps_another_is_a_table_until_it_is_closed():
+    with tempfile.NamedTemporaryFile() as file:
+        file.write(CSV.encode())
+        file.seek(0)
+        assert load_corpus(file).texts.to_pylist() == TEXTS
+    with pytest.raises(InputError, match="it is closed"):
+        load_corpus(file)
+
+
+@pytest.mark.parametrize("path", ["no file " * 99, "~no such user/a.csv"])
+def test_a_path_that_cannot_exist_gets_a_message(path):
+    with pytest.raises(InputError, match="Check the"):
+        load_corpus(path)
+
+
+@pytest.mark.parametrize(
+    ("values", "cells"),
+    [
+        ([0.5, True], ["0.5", "true"]),
+        ([date(2024, 1, 1), datetime(2024, 1, 2, 13, 5)], ["2024-01-01", "2024-01-02T13:05:00"]),
+        (
+            [datetime(2024, 1, 1), datetime(2024, 1, 1, tzinfo=UTC)],
+            ["2024-01-01T00:00:00", "2024-01-01T00:00:00+00:00"],
+        ),
+        ([1, "a", pd.NA, pd.NaT], ["1", "a", None, None]),
+        ([1, 0.5, None], [1.0, 0.5, None]),
+    ],
+)
+def test_a_column_of_several_types_loses_nothing(values, cells):
+    corpus = load_corpus({"text": TEXTS[: len(values)], "more": values}, label_column="")
+    assert corpus.table["more"].to_pylist() == cells
+
+
+@pytest.mark.parametrize("classes", [{"pos", "neg"}, {0: "pos", 1: "neg"}, {"pos": 1, "neg": 0}])
+def test_classes_must_come_in_an_order(classes):
+    with pytest.raises(InputError, match="as a list"):
+        load_corpus({"text": TEXTS, "label": [0, 1, 0, 1]}, classes=classes)
+
+
+def test_what_is_stated_about_labels_holds_for_the_test_file_too():
+    test = {"text": ["Good", "Bad"], "label": [0, 1]}
+    assert load_corpus(ROWS, test=test, classes=["pos", "neg"]).gold.tolist()[-2:] == [0, 1]
+    assert load_corpus(ROWS, test=test, unknown=[0, 1]).gold.tolist()[-2:] == [-1, -1]
+
+
+def test_a_test_file_that_numbers_its_classes_in_another_order_is_refused(tmp_path):
+    from datasets import ClassLabel, Dataset
+
+    for name, names in (("train", ["pos", "neg"]), ("test", ["neg", "pos"])):
+        rows = Dataset.from_dict({"text": TEXTS, "label": [0, 1, 0, 1]})
+        rows.cast_column("label", ClassLabel(names=names)).to_parquet(tmp_path / name)
+    with pytest.raises(InputError, match="numbers its classes as 'pos', 'neg'"):
+        load_corpus(tmp_path / "train", test=tmp_path / "test")

@@ -10,10 +10,11 @@ import pytest
 from xlsxwriter import Workbook
 
 from wscore.corpus.cell_styles import number_format
-from wscore.corpus.corpus import corpus_from_bytes, corpus_to_bytes, load_corpus
+from wscore.corpus.corpus import load_corpus
 from wscore.corpus.layout import Choices
 from wscore.corpus.parts import reading_notes
 from wscore.corpus.questions import GuessWarning
+from wscore.corpus.storage import corpus_from_bytes, corpus_to_bytes
 from wscore.corpus.table import iter_tables, read_table, sheet_names
 from wscore.errors import InputError
 

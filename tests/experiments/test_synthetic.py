@@ -5,7 +5,7 @@ import pytest
 
 from tests.project.samples import small_project
 from wscore import Evaluation, InputError, load_corpus
-from wscore.corpus.corpus import corpus_from_bytes, corpus_to_bytes
+from wscore.corpus.storage import corpus_from_bytes, corpus_to_bytes
 from wscore.experiments.synthetic import BOUNDS, Recipe, simulated_project, truth_of
 
 

@@ -165,3 +165,10 @@ def test_indices_follow_the_order_of_the_source_or_get_a_message():
         with_votes(Project(unordered), votes)
     with pytest.raises(InputError, match="follow the order 'World', 'Sports', 'Business'"):
         Project(unordered).add_lfs(column_lfs(unordered))
+
+
+def test_a_value_can_be_mapped_to_the_class_zero():
+    corpus = wscore.load_corpus({"text": TEXTS, "label": GOLD, "rater": NAMES[GOLD]})
+    lfs = column_lfs(corpus, "rater", mapping={"banking": 0, "travel": 1})
+    votes = wscore.Evaluation(Project(corpus).add_lfs(lfs)).votes
+    assert votes.to_snorkel()[:, 0].tolist() == GOLD.tolist()

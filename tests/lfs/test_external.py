@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from wscore.corpus.corpus import corpus_from_bytes, corpus_to_bytes, load_corpus
+from wscore.corpus.corpus import load_corpus
+from wscore.corpus.storage import corpus_from_bytes, corpus_to_bytes
 from wscore.errors import InputError
 from wscore.lfs.columns import column_votes
 from wscore.lfs.external import (

@@ -1,5 +1,7 @@
+import io
 import json
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -191,3 +193,21 @@ def test_a_rule_may_give_several_tags():
     project = project.add_lfs(read_lfs([{"pattern": "card fee", "label": "card | fees"}]))
     assert project.classes == ("card", "fees")
     assert [lf.pattern for lf in project.lfs] == ["card fee"] * 2
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        io.StringIO("review,pos\nfine,pos\nnot good,neg\n"),
+        io.BytesIO(b"pos: review, fine\nneg: not good\n"),
+        {"pos": np.array(["review", "fine"]), "neg": np.array(["not good"])},
+        {"pos": ["review", "fine"], "neg": np.array(["not good"]), "other": []},
+    ],
+)
+def test_open_files_and_arrays_are_read_as_paths_and_lists_are(source):
+    assert read_lfs(source) == [THREE[0], THREE[2], THREE[1]]
+
+
+def test_keywords_that_numpy_wrote_into_a_cell_stay_apart():
+    rules = pd.DataFrame({"pattern": [np.array(["not good", "it's bad"])], "label": ["neg"]})
+    assert read_lfs(rules.to_csv(index=False).encode()) == [LF("not good OR it's bad", "neg")]

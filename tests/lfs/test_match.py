@@ -239,6 +239,7 @@ TABLE = pa.table(
         (f"[id] = {2**60 + 1}", [1]),
         ("[day] <= 2024-01-02", [0, 1]),
         ("[day] = 2024-01-02", [1]),
+        ("[day] != 2024-01-02", [0, 2, 3]),
     ],
 )
 def test_conditions_read_other_columns(pattern, rows):

@@ -27,6 +27,12 @@ FORMS = {
     "bare csv": saved(np.savetxt, L, fmt="%d", delimiter=","),
     "pandas csv": saved(pd.DataFrame(L).to_csv),
     "pandas csv without index": saved(pd.DataFrame(L).to_csv, index=False),
+    "csv with empty cells": saved(
+        pd.DataFrame(L).replace(-1, np.nan).add_prefix("lf_").to_csv, index=False
+    ),
+    "excel with empty cells": saved(
+        pd.DataFrame(L).replace(-1, np.nan).add_prefix("lf_").to_excel, index=False
+    ),
     "excel": saved(pd.DataFrame(L, columns=["lf_0", "lf_1", "lf_2"]).to_excel),
 }
 

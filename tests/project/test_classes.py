@@ -3,7 +3,7 @@ import pytest
 
 from tests.project.reviews import reviews
 from wscore import Evaluation, Project, load_corpus
-from wscore.corpus.corpus import corpus_from_bytes, corpus_to_bytes
+from wscore.corpus.storage import corpus_from_bytes, corpus_to_bytes
 from wscore.errors import InputError
 from wscore.factors.definitions import Dependency
 from wscore.lfs.lf import LF

@@ -14,7 +14,7 @@ from wscore import (
     rename_class,
     replace_texts,
 )
-from wscore.corpus.corpus import corpus_from_bytes, corpus_to_bytes
+from wscore.corpus.storage import corpus_from_bytes, corpus_to_bytes
 from wscore.project.row_matching import guess_id_column, id_columns
 
 

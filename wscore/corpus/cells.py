@@ -2,7 +2,9 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from datetime import date, time
+from contextlib import suppress
+from datetime import date, datetime, time
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -30,8 +32,12 @@ def cell_text(value: Any) -> str:
     """One cell as a person would type it: 1.0 is "1", and a missing value is empty."""
     if isinstance(value, str):
         return value
-    if value is None or (isinstance(value, float) and np.isnan(value)):
+    if _is_missing(value):
         return ""
+    if isinstance(value, np.ndarray):
+        return cell_text(value.tolist())
+    if isinstance(value, set | frozenset):
+        return cell_text(sorted(value, key=cell_text))
     if isinstance(value, float):
         return repr(float(value)).removesuffix(".0")
     if isinstance(value, bool | list | tuple | dict):
@@ -39,6 +45,12 @@ def cell_text(value: Any) -> str:
     if isinstance(value, bytes):
         return value.decode(errors="backslashreplace")
     return value.isoformat() if isinstance(value, date | time) else str(value)
+
+
+def _is_missing(value: Any) -> bool:
+    if isinstance(value, float | np.floating):
+        return bool(np.isnan(value))
+    return value is None or type(value).__name__ in ("NAType", "NaTType")  # pandas loads slowly
 
 
 def as_text(column: pa.Array | pa.ChunkedArray) -> pa.Array:
@@ -72,16 +84,41 @@ def text_bytes(cells: pa.Array) -> tuple[np.ndarray, memoryview]:
     return bounds - bounds[0], memoryview(data or b"")[bounds[0] : bounds[-1]]
 
 
+def spread_rows(n_rows: int, most: int) -> np.ndarray:
+    """Up to `most` rows from all over a table, which may be sorted."""
+    return np.linspace(0, n_rows - 1, min(n_rows, most)).astype(int)
+
+
+def digest_texts(digest: Any, cells: pa.Array) -> None:
+    """Add an `as_text` array to a hash, in the same way on every machine."""
+    offsets, data = text_bytes(cells)
+    digest.update(offsets.astype("<i8", copy=False).data)
+    digest.update(data)
+
+
 def typed_column(values: Sequence[Any]) -> pa.Array:
     """Python values as a column: of their own type if they share one, and otherwise as text."""
     try:
-        return pa.array(values, from_pandas=True)
-    except (pa.ArrowException, OverflowError):
-        return typed_column([None if value is None else cell_text(value) for value in values])
+        with suppress(pa.ArrowException, OverflowError):
+            column = pa.array(values, from_pandas=True)
+            if not _was_coerced(values, column):
+                return column
+        return pa.array([None if _is_missing(one) else cell_text(one) for one in values])
     except UnicodeError as error:
         raise InputError(
             f"The text {error.args[1][:40]!a} holds half of a character. Correct or remove it."
         ) from error
+
+
+def _was_coerced(values: Sequence[Any], column: pa.Array) -> bool:
+    """Whether Arrow made True 1.0, or dropped a time of day or a time zone, to fit one type."""
+    if not (pa.types.is_floating(column.type) or pa.types.is_temporal(column.type)):
+        return False
+    kinds = {
+        (isinstance(value, bool), isinstance(value, datetime), not getattr(value, "tzinfo", None))
+        for value in compress(values, column.is_valid().to_pylist())
+    }
+    return len(kinds) > 1
 
 
 def unique_names(names: Iterable[Any], taken: Iterable[str] = ()) -> list[str]:

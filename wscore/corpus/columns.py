@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wscore import limits
-from wscore.corpus.cells import TEXT, as_text, is_text
+from wscore.corpus.cells import TEXT, as_text, is_text, spread_rows
 from wscore.corpus.classes import NUMBER, class_key
 from wscore.corpus.label_lists import guess_separator, label_parts
 from wscore.errors import InputError
@@ -24,43 +24,20 @@ TEXT_NAMES = (
 )
 LABEL_NAMES = (
     *("label", "labels", "gold", "class", "target", "y", "sentiment", "category", "polarity"),
-    *(
-        "intent",
-        "topic",
-        "emotion",
-        "choice",
-        "cats",
-        "truth",
-        "spam",
-        "klasse",
-        "kategorie",
-        "wertung",
-        "classe",
-    ),
-    *("catégorie", "étiquette", "clase", "categoría", "categoria", "etiqueta", "sentimiento"),
-    *("sentimento", "etichetta", "rótulo", "метка", "класс", "标签", "类别", "ラベル", "التصنيف"),
+    *("intent", "topic", "emotion", "choice", "cats", "truth", "spam", "klasse", "kategorie"),
+    *("wertung", "classe", "catégorie", "étiquette", "clase", "categoría", "categoria"),
+    *("etiqueta", "sentimiento", "sentimento", "etichetta", "rótulo", "метка", "класс", "标签"),
+    *("类别", "ラベル", "التصنيف"),
 )
-_USUAL_CLASSES = frozenset({"positive", "negative", "neutral", "pos", "neg", "spam", "ham"})
+USUAL_CLASSES = frozenset({"positive", "negative", "neutral", "pos", "neg", "spam", "ham"})
 SPLIT_NAMES = ("split", "set", "subset", "partition", "fold")
 TEST_SPLITS = frozenset({"test", "testing", "holdout", "held out", "held-out", "heldout"})
 _SPLITS = TEST_SPLITS | {"train", "training", "valid", "validation", "val", "dev", "unlabeled"}
 # Words in the names of columns that repeat their values as labels do, but are no gold labels.
 _NOT_GOLD = frozenset(
-    {
-        "suggestion",
-        "status",
-        "annotator",
-        "agent",
-        "exported",
-        "predicted",
-        "prediction",
-        "pred",
-        "p",
-        "lf",
-        "vote",
-        "weak",
-    }
-    | {"id", "author", "user", "source", "date", "year", "lang", "language", "country"}
+    {"suggestion", "status", "annotator", "agent", "exported", "predicted", "prediction", "pred"}
+    | {"p", "lf", "vote", "weak", "id", "author", "user", "source", "date", "year", "lang"}
+    | {"language", "country"}
 )
 _SAMPLE_ROWS = 2_000
 
@@ -165,9 +142,9 @@ def _by_name(names: Iterable[str], known: Sequence[str]) -> list[str]:
 
 
 def _sample(table: pa.Table) -> dict[str, list[str]]:
-    """Each column's filled cells in rows spread over the table, which may be sorted."""
-    n_rows = min(table.num_rows, _SAMPLE_ROWS, max(50, 100_000 // max(table.num_columns, 1)))
-    rows = table.take(np.linspace(0, table.num_rows - 1, n_rows).astype(int))
+    """Each column's filled cells in a sample of the rows."""
+    most = min(_SAMPLE_ROWS, max(50, 100_000 // max(table.num_columns, 1)))
+    rows = table.take(spread_rows(table.num_rows, most))
     return {
         name: [cell for cell in pc.utf8_trim_whitespace(as_text(rows[name])).to_pylist() if cell]
         for name in table.column_names
@@ -223,9 +200,9 @@ def _guess_label(table: pa.Table, names: list[str]) -> str | None:
     for name in _by_name(names, LABEL_NAMES):
         if class_key(name) == "label" or 0 < len(_values(table[name])) <= limits.MAX_CLASSES:
             return name
-    # Any other name (stars, channel) is taken at its word.
+    # A column with any other name, such as stars or channel, is no label by repeating alone.
     unnamed = [name for name in names if re.fullmatch(r"(?i)(column_|col|v)?[0-9]+", name)]
-    usual = len(names) == 1 and len(_values(table[names[0]]) & _USUAL_CLASSES) > 1
+    usual = len(names) == 1 and len(_values(table[names[0]]) & USUAL_CLASSES) > 1
     if {"annotation_id", "lead_time"} <= set(table.column_names):  # Label Studio's short exports
         usual, names = True, [name for name in names if not name.endswith(("_at", "_time"))]
     repeating = [name for name in (names if usual else unnamed) if _repeats(table[name])]

@@ -2,30 +2,25 @@
 
 from __future__ import annotations
 
-import json
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
-from pathlib import Path
 from typing import Any
 
-import msgspec
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
-from xxhash import xxh3_128
 
 from wscore import limits
-from wscore.corpus.cells import as_text, is_number, is_text, text_bytes
+from wscore.corpus.cells import as_text, cell_text, text_bytes
 from wscore.corpus.classes import sorted_classes
 from wscore.corpus.columns import Columns, guess_columns
-from wscore.corpus.gold import ORDER_KEY, Gold, read_gold
+from wscore.corpus.fingerprint import fingerprint
+from wscore.corpus.gold import Gold, read_gold
 from wscore.corpus.labeling_tools import with_tool_labels
 from wscore.corpus.layout import Choices
-from wscore.corpus.opening import reading
-from wscore.corpus.parquet import read_parquet
-from wscore.corpus.parts import NOTES_KEY, ROWS_KEY
+from wscore.corpus.opening import file_name
+from wscore.corpus.parts import row_numbers
 from wscore.corpus.questions import GuessWarning, open_questions
 from wscore.corpus.sources import append_test, source_table
 from wscore.corpus.splits import marked_as_test, stratified_fifth
@@ -33,7 +28,6 @@ from wscore.errors import InputError
 from wscore.formats import spelled
 from wscore.memo import cached_property
 
-_METADATA_KEY = b"wscore.corpus"
 _ANSWERS = {
     "empty": "It was read as unlabeled. Give unknown=[''] if it is, or unknown=[] for no tag.",
     "label": "Give label_column={values[0]!r} if it does, or label_column=''.",
@@ -102,10 +96,7 @@ class Corpus:
     @cached_property
     def row_numbers(self) -> np.ndarray:
         """(n_rows,) what to call each row: its number in the worksheet, or else counting from 1."""
-        steps = np.ones(self.n_rows, np.int64)
-        for row, n_skipped in json.loads((self.table.field(0).metadata or {}).get(ROWS_KEY, "[]")):
-            steps[row : row + 1] += n_skipped
-        return _read_only(steps.cumsum())
+        return _read_only(row_numbers(self.table))
 
     @property
     def n_rows(self) -> int:
@@ -145,21 +136,13 @@ class Corpus:
     @cached_property
     def key(self) -> str:
         """A fingerprint of all that an export or a page can show, the same on every machine."""
-        kinds = [(column.name, is_number(column.type)) for column in self.table.schema]
         # A setting that is not in use leaves no trace, so that stored corpora keep their keys.
         roles = asdict(self.columns) | {"order": self.class_order}
         always = ("text", "label", "split", "minus_one_is_class")
         roles = {name: value for name, value in roles.items() if value or name in always}
         if self.columns.unknown == () and self.multi_label:  # an empty cell may then have no tag
             roles["unknown"] = ()
-        digest = xxh3_128(json.dumps([roles, self.source, kinds]).encode())
-        for name in self.table.column_names:
-            cells = self.texts if name == self.columns.text else _stable_text(self.table[name])
-            offsets, data = text_bytes(cells)
-            digest.update(offsets.astype("<i8", copy=False).data)
-            digest.update(data)
-            digest.update(_beyond_text(self.table, name, name == self.columns.label))
-        return digest.hexdigest()
+        return fingerprint(self.table, self.texts, roles, self.source)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Corpus) and self.key == other.key
@@ -204,7 +187,6 @@ def load_corpus(
         raise InputError("Give choices as in wscore.Choices(header=2, separator=';').")
     choices = replace(choices or Choices(), columns=tuple(filter(None, named)))
     table = with_tool_labels(source_table(source, choices))
-    name = Path(source).name if isinstance(source, str | Path) else ""
     if test is None:
         own, columns = None, guess_columns(table, *named)
     else:
@@ -212,17 +194,11 @@ def load_corpus(
         table, columns = append_test(
             table, with_tool_labels(source_table(test, choices)), text_column, label_column
         )
-    columns = replace(
-        columns, order=_names(classes, "classes") or (), unknown=_names(unknown, "unknown")
-    )
+    columns = replace(columns, order=_stated_order(classes), unknown=_unknown_labels(unknown))
     if label_separator is not None:
         columns = replace(columns, separator=label_separator or None)
-    corpus = Corpus(table, columns, name, source=own)
-    if columns.order and (others := corpus.classes[len(corpus.class_order) :]):
-        raise InputError(
-            f"The column {columns.label!r} has {spelled(others)}, but the classes are given as "
-            f"{spelled(columns.order)}, numbered from 0. List every class, or mark those unknown."
-        )
+    corpus = Corpus(table, columns, file_name(source), source=own)
+    _check_classes(corpus)
     for question in open_questions(corpus, label_stated=label_column is not None):
         answer = _ANSWERS[question.kind].format(values=list(question.values))
         warnings.warn(f"{question.text} {answer}", GuessWarning, stacklevel=2)
@@ -236,41 +212,6 @@ def with_columns(corpus: Corpus, added: dict[str, pa.Array]) -> Corpus:
     return replace(corpus, table=table, example=None)
 
 
-def corpus_to_bytes(corpus: Corpus) -> bytes:
-    """The corpus as a Parquet file that `corpus_from_bytes` reads back."""
-    sink = pa.BufferOutputStream()
-    write_corpus(corpus, sink)
-    return sink.getvalue().to_pybytes()
-
-
-def write_corpus(corpus: Corpus, stream: Any) -> None:
-    """Write the bytes of `corpus_to_bytes` to an open file."""
-    about = [asdict(corpus.columns), corpus.name, corpus.example, corpus.source]
-    # Notes on reading are about one person's file, whereas equal corpora are stored once for all.
-    fields = [field.with_metadata(dict(_lasting_metadata(field))) for field in corpus.table.schema]
-    schema = pa.schema(fields, {_METADATA_KEY: json.dumps(about)})
-    table = pa.table(corpus.table.columns, schema=schema)
-    try:
-        pq.write_table(table, stream, compression="zstd", write_page_checksum=True)
-    except (pa.ArrowInvalid, pa.ArrowNotImplementedError) as error:
-        raise InputError(
-            f"A column cannot be saved ({error}). Make it text, or remove it."
-        ) from error
-
-
-def corpus_from_bytes(data: bytes) -> Corpus:
-    """The corpus that `corpus_to_bytes` wrote."""
-    with reading("the saved corpus"):
-        table = read_parquet(pa.BufferReader(data), "the saved corpus")
-    try:
-        columns, name, example, source = json.loads(table.schema.metadata[_METADATA_KEY])
-        source = source and (int(source[0]), tuple(table.select(source[1]).column_names))
-        columns = msgspec.convert(columns, Columns)
-        return Corpus(table.replace_schema_metadata(), columns, name, example, source)
-    except (KeyError, IndexError, TypeError, ValueError) as error:
-        raise InputError("The saved corpus is damaged. Load the original file again.") from error
-
-
 def check_text_lengths(texts: pa.Array, name: str) -> None:
     """Refuse a text that is past the limit."""
     # A text has no more characters than bytes, and its bytes are already counted.
@@ -282,15 +223,35 @@ def check_text_lengths(texts: pa.Array, name: str) -> None:
         limits.check_limit(lengths[row], limits.MAX_TEXT_CHARACTERS, what, advice)
 
 
-def _names(values: Any, what: str) -> tuple[str, ...] | None:
-    """A list of labels that the user passed, each once."""
-    if values is not None and not isinstance(values, Iterable):
-        raise InputError(f"Give {what} as a list of names.")
-    names = [values] if isinstance(values, str) else values
-    if names is None:
+def _stated_order(classes: Any) -> tuple[str, ...]:
+    if classes is None:
+        return ()
+    if isinstance(classes, str | set | frozenset | Mapping) or not np.iterable(classes):
+        raise InputError("Give classes as a list of names, in the order of their numbers.")
+    return sorted_classes((), first=classes)
+
+
+def _unknown_labels(labels: Any) -> tuple[str, ...] | None:
+    if labels is None:
         return None
-    names = list(names)
-    return sorted_classes((), first=names) + ("",) * (what == "unknown" and "" in names)
+    labels = list(labels) if np.iterable(labels) and not isinstance(labels, str) else [labels]
+    return sorted_classes((), first=labels) + ("",) * ("" in map(cell_text, labels))
+
+
+def _check_classes(corpus: Corpus) -> None:
+    """Refuse labels beyond the stated classes, and a test file that shares no class."""
+    columns, n_own = corpus.columns, corpus.n_source_rows
+    if columns.order and (others := corpus.classes[len(corpus.class_order) :]):
+        raise InputError(
+            f"The column {columns.label!r} has {spelled(others)}, but the classes are given as "
+            f"{spelled(columns.order)}, numbered from 0. List every class, or mark those unknown."
+        )
+    ours, theirs = map(corpus._labels.classes_in, (slice(n_own), slice(n_own, None)))
+    if len(ours) > 1 and theirs and set(ours).isdisjoint(theirs):
+        raise InputError(
+            f"The training labels are {spelled(ours)}, but the test labels are {spelled(theirs)}. "
+            "Use the same class names in both."
+        )
 
 
 def _read_only(array: np.ndarray) -> np.ndarray:
@@ -305,38 +266,3 @@ def _check_table(table: pa.Table, columns: Columns, name: str) -> None:
     for column in (columns.text, columns.label, columns.split):
         if column is not None and table.column_names.count(column) != 1:
             raise InputError(f"There must be exactly one column named {column!r} in {name}.")
-
-
-def _beyond_text(table: pa.Table, name: str, is_label: bool) -> bytes:
-    """What a column's cells do not say as text: its type, its missing cells and its metadata."""
-    column, about = table[name], _lasting_metadata(table.field(name))
-    about = [item for item in about if not is_label or item[0] != ORDER_KEY]  # among the roles
-    kind = _stable_type(column.type)
-    said = b"" if kind in ("text", "int64") and not about else repr((name, kind, about)).encode()
-    return said + (np.packbits(column.is_null().to_numpy()).tobytes() if column.null_count else b"")
-
-
-def _lasting_metadata(column: pa.Field) -> list[tuple[bytes, bytes]]:
-    return sorted(item for item in (column.metadata or {}).items() if item[0] != NOTES_KEY)
-
-
-def _stable_type(kind: pa.DataType) -> str:
-    """A type's name, without what Parquet may change: units, offsets and the names of items."""
-    if pa.types.is_dictionary(kind):
-        return _stable_type(kind.value_type)
-    if pa.types.is_timestamp(kind):
-        return f"timestamp {kind.tz}"
-    if pa.types.is_temporal(kind) and not pa.types.is_duration(kind):
-        return "date" if pa.types.is_date(kind) else "time"
-    if kind.num_fields:
-        return repr([_stable_type(kind.field(at).type) for at in range(kind.num_fields)])
-    return "text" if is_text(kind) else str(kind)
-
-
-def _stable_text(column: pa.ChunkedArray) -> pa.Array:
-    """A column's cells as text that survives Parquet, which has no unit of whole seconds."""
-    if pa.types.is_timestamp(column.type):
-        column = column.cast(pa.timestamp("us"), safe=False).cast(pa.int64())
-    elif pa.types.is_time(column.type):
-        column = column.cast(pa.time64("ns"))
-    return as_text(column)

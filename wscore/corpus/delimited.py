@@ -62,7 +62,8 @@ def delimited_readings(file: File, choices: Choices, is_limited: bool) -> Iterat
         is_plain = not (dialect.separator or file.suffix in TABLE_SUFFIXES)
         if header is None and rows and (own or is_plain):  # neither has a title
             header = int(bool(own) or is_text_name(rows[0][0]))
-        layout = find_layout(rows, file.name, replace(choices, header=header))
+        gaps = [not "".join(lines[end : end + 1]).strip() for end in sample]
+        layout = find_layout(rows, file.name, replace(choices, header=header), gaps)
         # A faulty first row is not skipped as the header, so that the pass reports it.
         top = head[: [int(bool(hint)), *sound][min(layout.n_skipped, len(sound))]]
         # Uneven rows are slow to read, so too many of them are refused first.
@@ -72,12 +73,18 @@ def delimited_readings(file: File, choices: Choices, is_limited: bool) -> Iterat
         notes = [] if is_plain else [_QUOTE_NOTES.get(dialect.quote, "")]
         notes += [separator_note(rows)] if separator is None and not dialect.separator else []
         notes = [*layout.notes, *notes, file.encoding_note]
-        parts = partial(_parts, file, dialect, layout, top, bool(own))
+        parts = partial(_parts, file, dialect, layout, top, bool(own), choices.keeps_empty_rows)
         yield Reading(parts, layout.unnamed, notes)
 
 
 def _parts(
-    file: File, dialect: Dialect, layout: Layout, top: list[str], is_own: bool, counts: Counter[str]
+    file: File,
+    dialect: Dialect,
+    layout: Layout,
+    top: list[str],
+    is_own: bool,
+    keeps_empty_rows: bool,
+    counts: Counter[str],
 ) -> Iterator[pa.Table]:
     """The rows below the `top` lines."""
     names = unguard_formulas(pa.array(layout.names)).to_pylist() if is_own else layout.names
@@ -93,6 +100,8 @@ def _parts(
                 _check_merged(part, line)
         if is_own:
             yield pa.table(list(map(unguard_formulas, part.columns)), names=names)
+        elif keeps_empty_rows:
+            yield part
         else:
             yield _data_rows(part, layout.header, start.startswith("```"), counts)
 

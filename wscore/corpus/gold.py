@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 import pyarrow as pa
@@ -45,6 +46,10 @@ class Gold:
         position = self.tags @ np.arange(len(self.classes))
         return np.where(self.tags.sum(axis=1) == 1, position, UNKNOWN)[self.cells]
 
+    def classes_in(self, rows: slice) -> list[str]:
+        """The classes that some of these rows have."""
+        return list(compress(self.classes, self.tags[np.unique(self.cells[rows])].any(axis=0)))
+
     def strata(self) -> np.ndarray:
         """(n_rows,) each row's rarest class; one past the last if it has none; -1 if unknown."""
         counts = np.bincount(self.cells, minlength=len(self.tags)) @ self.tags
@@ -64,10 +69,8 @@ def read_gold(table: pa.Table, columns: Columns) -> Gold:
         no_cells = np.zeros(table.num_rows, np.int8)
         return Gold((), columns.order, np.zeros((1, 0), bool), np.zeros(1, bool), no_cells)
     cells, codes = distinct_cells(table[columns.label])
-    what, advice = (
-        f"classes in the column {columns.label!r}",
-        "Choose another label column, or none.",
-    )
+    what = f"classes in the column {columns.label!r}"
+    advice = "Choose another label column, or none."
     if columns.separator is None and len(cells) > 20 * limits.MAX_CLASSES:  # free text, or ids
         limits.check_limit(len(cells), limits.MAX_CLASSES, what, advice)
     lists = [label_parts(cell, columns.separator) for cell in cells]
@@ -126,13 +129,13 @@ def class_meanings(names: list[str], numbered: Sequence[str], columns: Columns) 
     named = not any(re.fullmatch(r"-?\d+", class_key(name)) for name in numbered)
     by_position = {str(at): name for at, name in enumerate(numbered) if named}
     renamed = {class_key(old): new for old, new in columns.renamed}
-    meanings = {name: by_position.get(key, name) for name, key in keys.items()}
-    return {
-        name: ""
-        if {keys[name], class_key(meant)} & unknown
-        else renamed.get(class_key(meant), meant)
-        for name, meant in meanings.items()
-    }
+
+    def meaning(name: str) -> str:
+        meant = by_position.get(keys[name], name)
+        is_unknown = keys[name] in unknown or class_key(meant) in unknown
+        return "" if is_unknown else renamed.get(class_key(meant), meant)
+
+    return {name: meaning(name) for name in names}
 
 
 def _refuse_flags(lists: list[list[str]], column: str) -> None:

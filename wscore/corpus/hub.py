@@ -101,7 +101,7 @@ def load_hub(
         note = (
             f"The split is too large to read whole, so these rows are a sample of {n_read:,} from "
             f"the start of its files. If it is sorted, some kinds of row are missing."
-        ) + _absent(table)
+        ) + _absent_classes(table)
         warnings.warn(note, GuessWarning, stacklevel=2)
     return with_notes(table, [note])
 
@@ -147,11 +147,10 @@ def _checked_name(name: Any) -> str:
     return name
 
 
-def _absent(table: pa.Table) -> str:
+def _absent_classes(table: pa.Table) -> str:
     """A sentence on the classes that the data set declares and no row has, if there are any."""
     for field in (field for field in table.schema if source_order(field)):
-        gold = read_gold(table, Columns("", field.name, separator="|"))
-        found = [name for name, tags in zip(gold.classes, gold.tags.T, strict=True) if tags.any()]
+        found = read_gold(table, Columns("", field.name, separator="|")).classes_in(slice(None))
         if absent := [name for name in source_order(field) if name not in found]:
             return f" No row has the {field.name} {spelled(absent)}."
     return ""

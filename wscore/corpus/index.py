@@ -71,10 +71,8 @@ class TokenIndex:
     def __init__(self, texts: pa.Array) -> None:
         self.texts = as_text(texts)
         self.vocabulary, self.is_word, chunks = _index_chunks(self.texts)
-        self._adopt(*_join(chunks))
-
-    def _adopt(self, rows: _Rows, postings: list[_Postings]) -> None:
-        self.n_rows, self._rows, self._postings = len(self.texts), rows, postings
+        rows, postings = _join(chunks)
+        self.n_rows, self._postings = len(self.texts), postings
         self._chunk_starts = _offsets([len(chunk.positions) for chunk in postings[:-1]])
         self.tokens, self.spaced, self.offsets = rows.tokens, rows.spaced, _offsets(rows.n_tokens)
         starts = _offsets(rows.n_distinct).astype(sparse.get_index_dtype(maxval=len(rows.counts)))

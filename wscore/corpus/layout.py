@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from numbers import Integral
 
 from wscore import limits
 from wscore.corpus.cells import unique_names
@@ -13,12 +14,14 @@ from wscore.errors import InputError
 from wscore.formats import spelled
 
 SAMPLE_ROWS = 300
-_MOST_TITLE_ROWS = 20
+MOST_TITLE_ROWS = 20
 _USUAL_NAMES = frozenset(
     {*TEXT_NAMES, *LABEL_NAMES, *SPLIT_NAMES, "id", "name", "pattern", "keyword", "enabled"}
     - {"spam"}  # more often a label than the name of a column
 )
 _SURVEY_NAMES = ("answer", "response", "remark", "note", "verbatim")
+_TITLE = re.compile(r".{0,79}[^.!。！]")
+_CODE = re.compile(r"[\w#/.-]*\d[\w#/.:+-]*( [\d:.]+)?", re.ASCII)  # an id, a date or a time
 IF_WRONG = "If that is wrong"
 """Marks a note on a guess with too little ground, of which Python also warns."""
 
@@ -41,6 +44,8 @@ class Choices:
         A name that Python knows, such as "gbk".
     columns
         Names that the user expects. A row near the top that holds one is the header.
+    keeps_empty_rows
+        Whether a row of empty cells is data.
     """
 
     header: int | None = None
@@ -48,12 +53,12 @@ class Choices:
     sheet: str | None = None
     encoding: str | None = None
     columns: tuple[str, ...] = ()
+    keeps_empty_rows: bool = False
 
     def __post_init__(self) -> None:
         texts = (self.separator, self.sheet, self.encoding)
-        if not all(isinstance(text, str | None) for text in texts) or not isinstance(
-            self.header, int | None
-        ):
+        are_strings = all(isinstance(text, str | None) for text in texts)
+        if not (are_strings and isinstance(self.header, Integral | None)):
             raise InputError("Give the header as a row's number, and the other choices as strings.")
 
 
@@ -77,14 +82,14 @@ class Layout:
         return {name for name, cell in pairs if not cell.strip()} - {"text"}
 
 
-def find_layout(rows: Rows, name: str, choices: Choices, after_gap: int = 0) -> Layout:
-    """The layout of a grid, from its first non-blank rows, of which `after_gap` follows a blank."""
+def find_layout(rows: Rows, name: str, choices: Choices, gaps: Sequence[bool]) -> Layout:
+    """A grid's layout, from its first non-blank rows and whether a blank one follows each."""
     if not rows:
         raise InputError(f"{name} is empty. It needs at least one row.")
     limits.check_shape(0, max(map(len, rows)), name)
     header, is_sure = choices.header, True
     if header is None and not (header := named_header(rows, choices.columns)):
-        header, is_sure = _unnamed_header(rows, after_gap)
+        header, is_sure = _unnamed_header(rows, gaps)
     if not 0 <= header <= len(rows):
         raise InputError(f"The header of {name} must be one of its first {len(rows)} rows.")
     notes = [] if header else ["No header was found, so the first row is data."]
@@ -107,7 +112,7 @@ def how_to_choose(choice: str) -> str:
 
 def named_header(rows: Rows, expected: Sequence[str] = ()) -> int:
     """The first row with two usual names that do not recur, or an expected one, from 1; or 0."""
-    top, keys = list(enumerate(rows[:_MOST_TITLE_ROWS])), set(map(class_key, expected))
+    top, keys = list(enumerate(rows[:MOST_TITLE_ROWS])), set(map(class_key, expected))
     for at, row in top:
         usual = [place for place, cell in enumerate(row) if _is_usual_name(cell)]
         if len(usual) > 1 and not any(_recurs(row[p], _below(rows, at, p)) for p in usual[:5]):
@@ -134,7 +139,7 @@ def repeats(cells: Sequence[str]) -> bool:
     return are_short and len(set(map(class_key, set(cells)))) <= 0.7 * len(cells)
 
 
-def _unnamed_header(rows: Rows, after_gap: int) -> tuple[int, bool]:
+def _unnamed_header(rows: Rows, gaps: Sequence[bool]) -> tuple[int, bool]:
     """The row whose cells are least like those below them, from 1, or 0; and whether that is sure.
 
     A title is narrower than the table, so the header is no later than the first full row. In one
@@ -144,16 +149,16 @@ def _unnamed_header(rows: Rows, after_gap: int) -> tuple[int, bool]:
     if max(map(len, filled)) > 1:
         full = max(usual_width(filled), 2)
         last = next(at for at, cells in enumerate(filled) if len(cells) >= full)
-        score, at = max((_score(rows, at), at) for at in range(min(last, _MOST_TITLE_ROWS) + 1))
+        score, at = max((_score(rows, at), at) for at in range(min(last, MOST_TITLE_ROWS) + 1))
         is_data = score < 0 and not any(map(_is_usual_name, rows[at]))
         return (at + 1) * (score > 0), is_data or score > 1
     cells = ["".join(cells) for cells in filled]
     for at, cell in enumerate(cells[:4]):
         if is_text_name(cell) or class_key(cell).removesuffix("s") in _SURVEY_NAMES:
             return at + 1, True
-    is_titled = after_gap and _form(cells[0]) != "sentence"
-    if is_titled and _vote(cells[after_gap], cells[after_gap + 1 :]) > 0:
-        return after_gap + 1, False
+    at = next((at for at, is_gap in enumerate(gaps[:3], 1) if is_gap), len(cells))
+    if at < len(cells) and _TITLE.fullmatch(cells[0]) and _vote(cells[at], cells[at + 1 :]) > 0:
+        return at + 1, False
     # "Antwort" and "Customer feedback" head a column, whereas "Great movie" may be a text.
     vote, is_name = _vote(cells[0], cells[1:]), _is_usual_name(cells[0], " ")
     return int(vote > 0 and (vote > 2 or is_name or _form(cells[0]) == "word")), not 0 < vote < 3
@@ -173,7 +178,7 @@ def _score(rows: Rows, at: int) -> int:
 
 
 def _vote(cell: str, below: list[str]) -> int:
-    """Above 0 if a cell looks like the name of those below it, and below 0 if like one of them."""
+    """From 3, if a cell surely names those below it, to -3, if it is surely one of them."""
     form, forms = _form(cell), Counter(map(_form, below))
     if not cell:
         return -bool(below)
@@ -181,6 +186,8 @@ def _vote(cell: str, below: list[str]) -> int:
         return -3
     if set(forms) == {"number"}:
         return -1 if form == "number" else 3
+    if len(below) > 1 and all(_CODE.fullmatch(one[:40]) for one in below):
+        return -1 if _CODE.fullmatch(cell[:40]) else 3
     if _is_usual_name(cell) or (form == "word" and "_" in cell and "_" not in "".join(below)):
         return 3
     # If few of a column's labels occur just once, one more that does is a name.

@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import gzip
 import io
+import os
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -25,11 +26,15 @@ from wscore.errors import InputError
 BLOCK = 2**16
 _AS_LINE_FEED = bytes.maketrans(b"\r", b"\n")
 _DETECTED_BYTES = 2**24
-# Windows-1252 reads Latin-1 too. Listing further Latin code pages gets it mistaken for them.
+# Windows-1252 reads Latin-1 too. The DOS code pages are left out, since English with a few accents
+# is taken for them.
 _ENCODINGS = [
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252", "mac-roman"),
-    *("cp1251", "cp1253", "cp1255", "cp1256", "cp874", "gb18030", "big5", "cp932", "cp949"),
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32", "mac-roman", "iso8859-2", "koi8-r"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874"),
+    *("gb18030", "big5", "cp932", "euc-jp", "cp949"),
 ]
+ZIP_MAGIC, OLD_EXCEL_MAGIC, PARQUET_MAGIC = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
+_GZIP_MAGIC = b"\x1f\x8b"
 
 
 @dataclass(frozen=True)
@@ -80,22 +85,18 @@ class File:
             n_rows += int(np.count_nonzero(ends))
         return n_rows
 
-    def as_text(self, encoding: str | None) -> File:
+    def as_text(self, encoding: str | None = None) -> File:
         """The file, with the encoding that is named or else the one that is detected."""
-        name = (
-            encoding
-            or chardet.detect(
-                self.head(_DETECTED_BYTES),
-                include_encodings=_ENCODINGS,
-                max_bytes=_DETECTED_BYTES,
-                prefer_superset=False,
+        if not encoding:
+            head = self.head(_DETECTED_BYTES)
+            encoding = chardet.detect(
+                head, include_encodings=_ENCODINGS, max_bytes=_DETECTED_BYTES, prefer_superset=False
             )["encoding"]
-        )
         try:
-            name = codecs.lookup(name or "utf-8").name
-            "".encode(name)
-        except LookupError as error:
-            raise InputError(f"There is no encoding {name!r}. Try gbk or cp1251.") from error
+            name = codecs.lookup(encoding or "utf-8").name
+            "".encode(name)  # some codecs, such as base64, are not for text
+        except (LookupError, ValueError) as error:
+            raise InputError(f"There is no encoding {encoding!r}. Try gbk or cp1251.") from error
         return replace(self, encoding="utf-8-sig" if name in ("ascii", "utf-8") else name)
 
     @property
@@ -104,15 +105,13 @@ class File:
         note = f"The text was read as {self.encoding}. If letters look wrong, choose its encoding."
         return "" if self.encoding.startswith("utf") else note
 
-    def open_text(self, encoding: str | None) -> io.TextIOWrapper:
+    def open_text(self) -> io.TextIOWrapper:
         """The text, with its line ends as they are and without a byte order mark."""
-        return io.TextIOWrapper(
-            encoding=self.as_text(encoding).encoding, buffer=self.open(), newline=""
-        )
+        return io.TextIOWrapper(self.open(), self.encoding, newline="")
 
     def lines(self) -> Iterator[str]:
         """The lines with their ends, refusing an endless one before it fills the memory."""
-        with self.open_text(self.encoding) as stream:
+        with self.open_text() as stream:
             for line in iter(partial(stream.readline, limits.MAX_ROW_CHARACTERS + 1), ""):
                 if len(line) > limits.MAX_ROW_CHARACTERS:
                     raise row_too_long(self.name)
@@ -139,21 +138,46 @@ class File:
             start = max(start - len(block), 0)
 
 
-def as_file(source: str | Path | bytes, name: str | None = None) -> File:
-    """A path or an upload, unpacked as it is read if it is gzipped."""
-    if isinstance(source, str | Path):
-        path = Path(source).expanduser()
-        if path.is_fifo() or path.is_char_device():  # a reader takes several passes
-            raise InputError(f"{path} can be read only once. Save it to a file, and give that.")
-        file = File(name or path.name or str(path), partial(path.open, "rb"))
-        unpacked = File(file.name, partial(gzip.open, path))
-    else:
-        file = File(name or "the file", partial(io.BytesIO, source))
-        unpacked = File(file.name, lambda: gzip.open(file.open()))  # noqa: SIM115
-        advice = "Upload a sample, or give its path to `wscore run`."
-        limits.check_limit(len(source), limits.MAX_UPLOAD_BYTES, f"bytes in {file.name}", advice)
-    with reading(file.name):
-        return unpacked if file.head(2) == b"\x1f\x8b" else file
+def is_file(source: Any) -> bool:
+    """Whether `as_file` takes this."""
+    is_open = callable(getattr(source, "read", None))
+    return is_open or isinstance(source, str | Path | bytes | bytearray)
+
+
+def file_name(source: Any) -> str:
+    """The name of a path or an open file, without its folder. Other things have none."""
+    path = source if isinstance(source, str | Path) else getattr(source, "name", "")
+    return Path(path).name if is_file(source) and isinstance(path, str | Path) else ""
+
+
+def as_path(source: str | Path) -> Path:
+    """A path with any ``~`` expanded."""
+    if not (text := str(source)) or "\0" in text or "\n" in text:
+        raise InputError(f"{text[:40]!r} is no path. Give a file's path, or its rows as a list.")
+    return Path(os.path.expanduser(text))  # noqa: PTH111 (Path's raises for an unknown user)
+
+
+def as_file(source: Any, name: str | None = None) -> File:
+    """A path, an open file or an upload's bytes, unpacked as it is read if it is gzipped."""
+    if isinstance(source, File):
+        return source
+    name = name or file_name(source) or "the file"
+    with reading(name):
+        if isinstance(source, str | Path):
+            path = as_path(source)
+            if path.is_fifo() or path.is_char_device():  # a reader takes several passes
+                raise InputError(f"{path} can be read only once. Save it to a file, and give that.")
+            file, unpacked = File(name, partial(path.open, "rb")), partial(gzip.open, path)
+            return File(name, unpacked) if file.head(2) == _GZIP_MAGIC else file
+        if getattr(source, "closed", False):
+            raise InputError(f"Cannot read {name}: it is closed. Give its path instead.")
+        content = source.read() if hasattr(source, "read") else source
+        content = content.encode() if isinstance(content, str) else bytes(content)
+    advice = "Upload a sample, or give its path to `wscore run`."
+    limits.check_limit(len(content), limits.MAX_UPLOAD_BYTES, f"bytes in {name}", advice)
+    if content.startswith(_GZIP_MAGIC):
+        return File(name, lambda: gzip.open(io.BytesIO(content)))
+    return File(name, partial(io.BytesIO, content))
 
 
 @contextmanager

@@ -20,8 +20,6 @@ from wscore.corpus.parts import PART_BYTES, PART_ROWS
 from wscore.errors import InputError
 from wscore.formats import spelled
 
-PARQUET_MAGIC = b"PAR1"
-
 
 def read_parquet(stream: Any, name: str) -> pa.Table:
     """A whole file, with its own types and metadata, within the limits."""

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -65,6 +66,15 @@ def with_notes(table: pa.Table, notes: Sequence[str]) -> pa.Table:
 def reading_notes(table: pa.Table) -> list[str]:
     """Plain sentences on what the reader guessed or passed over, to show beside a preview."""
     return json.loads((table.schema.metadata or {}).get(NOTES_KEY, "[]"))
+
+
+def row_numbers(table: pa.Table) -> np.ndarray:
+    """(n_rows,) each row's number in its worksheet, or else counting from 1."""
+    steps = np.ones(table.num_rows, np.int64)
+    about = table.field(0).metadata if table.num_columns else None
+    for row, n_skipped in json.loads((about or {}).get(ROWS_KEY, "[]")):
+        steps[row : row + 1] += n_skipped
+    return steps.cumsum()
 
 
 def _is_blank(column: pa.ChunkedArray) -> bool:

@@ -27,7 +27,7 @@ _GAP = re.compile(r"[\s,]*")
 
 def json_reading(file: File, choices: Choices, is_limited: bool) -> Reading:
     """Records or texts (in a list, one on each line, or inside an object), columns, or a grid."""
-    with file.open_text(file.encoding) as stream:
+    with file.open_text() as stream:
         head = stream.read(16 * BLOCK).lstrip()
     is_list = head.startswith("[")
     is_lines = not head or _is_one_per_line(head) or (file.suffix in _LINE_SUFFIXES and not is_list)
@@ -51,7 +51,7 @@ def json_reading(file: File, choices: Choices, is_limited: bool) -> Reading:
 
 def load_json(file: File) -> Any:
     """A whole JSON document."""
-    with file.open_text(file.encoding) as stream:
+    with file.open_text() as stream:
         # Parsed JSON takes several times the room of its text.
         text = stream.read(limits.MAX_UPLOAD_BYTES + 1)
     what = f"characters in the JSON object in {file.name}"
@@ -123,7 +123,7 @@ def _count_items(file: File) -> int:
 
 def _list_values(file: File) -> Iterator[Any]:
     """The items of a JSON list of any length, with the longest possible row always read ahead."""
-    with file.open_text(file.encoding) as stream:
+    with file.open_text() as stream:
         text = stream.read(ahead := limits.MAX_ROW_CHARACTERS)
         at, line = text.index("[") + 1, 1
         while True:

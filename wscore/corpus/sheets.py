@@ -70,11 +70,13 @@ def grid_reading(
     """A grid as a table. A worksheet's, which has `formats`, keeps those and its row numbers."""
     numbers = list(grid)
     sample = [list(map(cell_text, grid[at])) for at in numbers[:SAMPLE_ROWS]]
-    after_gap = next((at for at, step in enumerate(np.diff(numbers[:4]), 1) if step > 1), 0)
-    layout = find_layout(sample, name, choices, after_gap)
+    layout = find_layout(
+        sample, name, choices, [at + 1 not in grid for at in numbers[:SAMPLE_ROWS]]
+    )
     top = numbers[layout.n_skipped - 1] if layout.n_skipped else numbers[0] - 1
-    if all(len(row) - row.count("") == 1 for row in grid.values()):
-        numbers = list(range(top + 1, numbers[-1] + 1))  # only its rows tie one column to its sheet
+    # A lone column has no id, so its labels line up with the sheet only if its empty rows stay.
+    if choices.keeps_empty_rows or all(len(row) - row.count("") == 1 for row in grid.values()):
+        numbers = list(range(top + 1, numbers[-1] + 1))
     else:
         numbers = [at for at in numbers if at > top and grid[at] != grid.get(top)]
     empty = [""] * len(layout.header)

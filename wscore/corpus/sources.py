@@ -1,12 +1,9 @@
 """The things that a corpus can be made from, as one table."""
 
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
-from io import IOBase
 from itertools import zip_longest
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,6 +12,7 @@ import pyarrow.compute as pc
 
 from wscore.corpus.cells import (
     TEXT,
+    is_text,
     stack_tables,
     typed_column,
     unique_names,
@@ -23,8 +21,9 @@ from wscore.corpus.cells import (
 )
 from wscore.corpus.classes import class_key
 from wscore.corpus.columns import Columns, guess_columns
-from wscore.corpus.gold import order_metadata, read_gold, source_order
+from wscore.corpus.gold import order_metadata, source_order
 from wscore.corpus.layout import IF_WRONG, Choices
+from wscore.corpus.opening import is_file
 from wscore.corpus.parquet import with_class_orders
 from wscore.corpus.parts import PART_ROWS, reading_notes
 from wscore.corpus.questions import GuessWarning
@@ -36,7 +35,7 @@ from wscore.formats import spelled
 
 def source_table(source: Any, choices: Choices | None = None) -> pa.Table:
     """A path or open file, a table of any kind, a dict of columns, or texts, rows or records."""
-    if isinstance(source, str | Path | bytes | IOBase):
+    if is_file(source):
         return _from_file(source, choices or Choices())
     if hasattr(source, "__arrow_c_stream__") and hasattr(source, "schema"):
         return with_class_orders(usable(pa.table(source)))
@@ -45,10 +44,10 @@ def source_table(source: Any, choices: Choices | None = None) -> pa.Table:
     if hasattr(source, "with_format") and hasattr(source, "features"):
         parts = source.with_format("arrow").iter(PART_ROWS)
         return stack_tables([plain_columns(part, source.features or {}) for part in parts])
-    if isinstance(source, Iterable):
+    if np.iterable(source):
         return _from_items(list(source))
     raise InputError(
-        f"A corpus cannot be made from a {type(source).__name__}. "
+        f"A table cannot be made from a {type(source).__name__}. "
         "Give a path, a DataFrame, an Arrow table or a list of texts."
     )
 
@@ -89,11 +88,13 @@ def append_test(
     label = ours.label or theirs.label
     if label and not ours.label:
         label = unique_names([label], taken=source.column_names)[0]
-    if ours.label and theirs.label:
-        order = source_order(source.field(ours.label))
-        _check_shared_classes(
-            read_gold(source, ours).classes, read_gold(test, replace(theirs, order=order)).classes
-        )
+    if ours.label and theirs.label and not is_text(test[theirs.label].type):
+        orders = source_order(source.field(ours.label)), source_order(test.field(theirs.label))
+        if all(orders) and orders[0] != orders[1]:
+            raise InputError(
+                f"The training data numbers its classes as {spelled(orders[0])}, but the test data "
+                f"as {spelled(orders[1])}. Give the test labels by name."
+            )
     cells = dict(zip(test.column_names, test.columns, strict=True))
     cells[ours.text] = cells.pop(theirs.text)
     if label and theirs.label:
@@ -105,11 +106,7 @@ def append_test(
 
 
 def _from_file(source: Any, choices: Choices) -> pa.Table:
-    name = None
-    if isinstance(source, IOBase):
-        content, name = source.read(), Path(str(getattr(source, "name", ""))).name
-        source = content.encode() if isinstance(content, str) else content
-    table = read_table(source, name, choices)
+    table = read_table(source, choices=choices)
     for note in reading_notes(table):
         if IF_WRONG in note:
             warnings.warn(note, GuessWarning, stacklevel=4)
@@ -128,7 +125,7 @@ def _from_columns(named: list[tuple[Any, Any]]) -> pa.Table:
     for name, values in named:
         if hasattr(values, "features"):
             raise InputError(f"This data set has several splits. Give one, as in data[{name!r}].")
-        if isinstance(values, str | Mapping) or not isinstance(values, Iterable):
+        if isinstance(values, str | Mapping) or not np.iterable(values):
             raise InputError(f"The column {name!r} must be a list, with a value for every row.")
     columns = [_column(values) for _, values in named]
     if len({len(column) for column in columns}) > 1:
@@ -147,11 +144,3 @@ def _column(values: Any) -> pa.Array:
 
 def _has(table: pa.Table, name: str | None) -> bool:
     return name is not None and class_key(name) in map(class_key, table.column_names)
-
-
-def _check_shared_classes(ours: Sequence[str], theirs: Sequence[str]) -> None:
-    if len(ours) > 1 and theirs and set(map(class_key, ours)).isdisjoint(map(class_key, theirs)):
-        raise InputError(
-            f"The training labels are {spelled(ours)}, but the test labels are {spelled(theirs)}. "
-            "Use the same class names in both."
-        )

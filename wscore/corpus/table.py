@@ -1,5 +1,6 @@
 """The one reader of tables, for corpora, LF files and label matrices alike."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -7,6 +8,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 
@@ -16,8 +18,17 @@ from wscore.corpus.delimited import delimited_readings
 from wscore.corpus.dialects import TABLE_SUFFIXES
 from wscore.corpus.labeling_tools import fasttext_column, split_fasttext
 from wscore.corpus.layout import Choices
-from wscore.corpus.opening import File, as_file, open_zip, reading
-from wscore.corpus.parquet import PARQUET_MAGIC, parquet_parts
+from wscore.corpus.opening import (
+    OLD_EXCEL_MAGIC,
+    PARQUET_MAGIC,
+    ZIP_MAGIC,
+    File,
+    as_file,
+    as_path,
+    open_zip,
+    reading,
+)
+from wscore.corpus.parquet import parquet_parts
 from wscore.corpus.parts import PART_ROWS, BadRow, Reading, conform, gather
 from wscore.corpus.records import JSON_SUFFIXES, json_reading
 from wscore.corpus.wrench import is_wrench, read_wrench
@@ -27,16 +38,13 @@ from wscore.formats import spelled
 Progress = Callable[[int, int | None], None]
 """Called with the rows done so far, and their total if it is known."""
 
-_OLD_EXCEL_MAGIC = b"\xd0\xcf\x11\xe0"
-_ZIP_MAGICS = (b"PK\x03\x04", b"PK\x05\x06")
+_ZIP_MAGICS = (ZIP_MAGIC, b"PK\x05\x06")  # the second begins an empty archive
 _JSON_START = re.compile(rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"')
 _MOST_FILES = 20_000
 _GUESS = Choices()
 
 
-def read_table(
-    source: str | Path | bytes, name: str | None = None, choices: Choices = _GUESS
-) -> pa.Table:
+def read_table(source: Any, name: str | None = None, choices: Choices = _GUESS) -> pa.Table:
     """Read CSV, TSV, plain text, Excel, JSON, JSON Lines, Parquet or its parts, or WRENCH.
 
     A file may be gzipped or zipped. Cells of CSV, TSV and plain text stay exact strings.
@@ -45,7 +53,7 @@ def read_table(
     Parameters
     ----------
     source
-        A path, or the bytes of an upload.
+        A path, an open file, or the bytes of an upload.
     name
         What messages call the file. Its extension helps to tell the format.
 
@@ -88,7 +96,7 @@ def sheet_names(source: str | Path | bytes, name: str | None = None) -> list[str
 
 
 def _read(
-    source: str | Path | bytes, name: str | None, choices: Choices, stack: ExitStack, is_whole: bool
+    source: Any, name: str | None, choices: Choices, stack: ExitStack, is_whole: bool
 ) -> tuple[pa.Table, int, Reading]:
     """What `gather` gives for the first way of reading that fits the whole file, and that way."""
     name, members = _members(source, name, stack)
@@ -123,12 +131,10 @@ def _readings(
 
 
 def _members(
-    source: str | Path | bytes, name: str | None, stack: ExitStack
+    source: Any, name: str | None, stack: ExitStack
 ) -> tuple[str, Mapping[str, File] | File]:
     """A source's name, and its file or those in its folder or zip, open until `stack` closes."""
-    if isinstance(source, str) and (not source or "\0" in source or "\n" in source):
-        raise InputError(f"{source[:40]!r} is no path. Give a file's path, or a list of texts.")
-    if isinstance(source, str | Path) and (folder := Path(source).expanduser()).is_dir():
+    if isinstance(source, str | Path) and os.path.isdir(folder := as_path(source)):  # noqa: PTH112
         name = name or folder.resolve().name
         stack.enter_context(reading(name))
         found = list(islice(folder.rglob("*"), _MOST_FILES + 1))
@@ -171,6 +177,6 @@ def _table_files(members: Mapping[str, File], name: str) -> list[File]:
 
 def _is_workbook(file: File) -> bool:
     if file.head(4) not in _ZIP_MAGICS:
-        return file.head(4) == _OLD_EXCEL_MAGIC
+        return file.head(4) == OLD_EXCEL_MAGIC
     with open_zip(file) as members:
         return sheets.WORKBOOK_MEMBER in members

@@ -23,7 +23,7 @@ def read_wrench(members: Mapping[str, File], name: str) -> pa.Table:
     files = _data_set_files(members, name)
     try:
         splits = {
-            split: list(load_json(files[f"{split}.json"].as_text(None)).values())
+            split: list(load_json(files[f"{split}.json"].as_text()).values())
             for split in _SPLITS
             if f"{split}.json" in files
         }
@@ -67,7 +67,7 @@ def _data_set_files(members: Mapping[str, File], name: str) -> dict[str, File]:
 
 
 def _classes(file: File | None, labels: Any) -> list[str]:
-    n_classes = len(names := load_json(file.as_text(None))) if file else int(labels.max()) + 1
+    n_classes = len(names := load_json(file.as_text())) if file else int(labels.max()) + 1
     limits.check_limit(n_classes, limits.MAX_CLASSES, "classes")
     if labels.min() < UNKNOWN or labels.max() >= n_classes:
         raise ValueError("a label is out of range")

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from xxhash import xxh3_128
 
-from wscore.corpus.cells import text_bytes
+from wscore.corpus.cells import digest_texts
 from wscore.corpus.index import TokenIndex
 from wscore.embeddings.disk import read_array, write_array
 from wscore.embeddings.embedder import Embedder
@@ -55,8 +55,6 @@ def embed_and_keep(
 
 def vectors_file(embedder: Embedder, index: TokenIndex) -> Path:
     """A path in the data folder. It follows from the texts alone, whatever their other columns."""
-    offsets, data = text_bytes(index.texts)
     digest = xxh3_128(repr((embedder, RECIPE)).encode())
-    digest.update(offsets.astype("<i8", copy=False).data)
-    digest.update(data)
+    digest_texts(digest, index.texts)
     return Path("embeddings", f"{digest.hexdigest()}.npz")

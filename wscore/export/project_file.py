@@ -14,7 +14,8 @@ import numpy as np
 import pyarrow as pa
 
 from wscore import limits
-from wscore.corpus.corpus import Corpus, corpus_from_bytes, write_corpus
+from wscore.corpus.corpus import Corpus
+from wscore.corpus.storage import corpus_from_bytes, write_corpus
 from wscore.errors import InputError, require
 from wscore.export.archive import (
     LABELER_MANIFEST,

@@ -50,7 +50,8 @@ def compare_mask(compare: Compare, table: pa.Table | None) -> np.ndarray:
         met = holds(numbers.to_numpy(zero_copy_only=False), float(value))
     elif DATE.fullmatch(value):
         dates = pc.utf8_slice_codeunits(_shaped_like(cells, r"^\d{4}-\d\d"), 0, len(value))
-        met = holds(np.array(dates.fill_null(""), str), value) & np.array(dates.is_valid())
+        met = holds(np.array(dates.fill_null(""), str), value)
+        met &= np.array(dates.is_valid()) | (compare.operator == "!=")
     else:
         same = pc.equal(_caseless(cells), _caseless(pa.scalar(value, cells.type)))
         met = holds(np.array(same), True)

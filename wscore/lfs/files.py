@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
@@ -11,10 +10,17 @@ import pyarrow as pa
 from wscore import limits
 from wscore.corpus.cells import as_text, cell_text
 from wscore.corpus.classes import sorted_classes
-from wscore.corpus.columns import Columns
-from wscore.corpus.corpus import Corpus
 from wscore.corpus.layout import Choices
-from wscore.corpus.opening import as_file, reading
+from wscore.corpus.opening import (
+    OLD_EXCEL_MAGIC,
+    PARQUET_MAGIC,
+    ZIP_MAGIC,
+    as_file,
+    file_name,
+    is_file,
+    reading,
+)
+from wscore.corpus.parts import row_numbers
 from wscore.corpus.sources import source_table
 from wscore.corpus.table import read_table
 from wscore.errors import InputError
@@ -28,7 +34,6 @@ from wscore.lfs.repeats import Roster
 
 MAX_CHARACTERS = 2 * limits.MAX_LFS * limits.MAX_PATTERN_CHARACTERS
 _MAX_LINES = 3 * limits.MAX_LFS
-_NOT_TEXT = (b"PAR1", b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _JSON_START = re.compile(r"""((?:\s*+(?:#|//).*+)*+)\s*+(\[\s*[\[\]]|(\[\s*)?\{\s*["}])""")
 
 
@@ -57,10 +62,9 @@ def read_rules(
         raise InputError("`name` is what messages call the list. Give classes as classes=[...].")
     if isinstance(classes, str) or not isinstance(classes, Iterable | None):
         raise InputError("Give the classes as a list of names.")
-    name = name or (Path(source).name if isinstance(source, str | Path) else "the list")
-    entries, unit = read_entries(
-        source, name, () if classes is None else sorted_classes((), first=classes)
-    )
+    known = () if classes is None else sorted_classes((), first=classes)
+    name = name or file_name(source) or "the list"
+    entries, unit = read_entries(source, name, known)
     return RuleList(judge(entries, unit, Roster(multi_label=multi_label)), name)
 
 
@@ -70,17 +74,17 @@ def read_entries(
     """What a source says, and the word for its numbered parts: Line, Row or Rule."""
     if isinstance(source, Mapping | list | tuple):
         return _from_rows(record_rows(source), classes, default), "Rule"
-    if not isinstance(source, str | Path | bytes):
+    if not is_file(source):
         return _from_rows(_rows(source_table(source), has_header=True), classes, default), "Row"
     file = as_file(source, name)
     with reading(name):
-        if file.head(4) in _NOT_TEXT:
-            table = read_table(source, name, Choices(header=0))
+        if file.head(4) in (PARQUET_MAGIC, ZIP_MAGIC, OLD_EXCEL_MAGIC):
+            table = read_table(file, choices=Choices(header=0))
             has_header = not all(
                 re.fullmatch(r"column_\d+|text", one) for one in table.column_names
             )
             return _from_rows(_rows(table, has_header), classes, default), "Row"
-        with file.open_text(None) as stream:
+        with file.as_text().open_text() as stream:
             text = stream.read(MAX_CHARACTERS + 1)
     if not text.strip() and file.suffix != "jsonl":
         raise InputError(f"{name} is empty. It needs a line for each labeling function.")
@@ -134,10 +138,7 @@ def _rows(table: pa.Table, has_header: bool) -> list[Row]:
     limits.check_limit(table.num_rows, _MAX_LINES, "rows of labeling functions")
     cells = zip(*(as_text(column).to_pylist() for column in table.columns), strict=True)
     header = [Row(0, table.column_names)] if has_header else []
-    if not table.num_rows:
-        return header
-    numbers = Corpus(table, Columns(table.column_names[0])).row_numbers  # as the sheet has them
-    return [*header, *map(Row, numbers.tolist(), map(list, cells))]
+    return [*header, *map(Row, row_numbers(table).tolist(), map(list, cells))]
 
 
 def _from_rows(rows: list[Row], classes: Sequence[str], default: str) -> list[Entry]:

@@ -3,17 +3,17 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import combinations
 
 import numpy as np
 
 from wscore import limits
-from wscore.corpus.cells import distinct_cells
+from wscore.corpus.cells import cell_text, distinct_cells, spread_rows
 from wscore.corpus.classes import NUMBER, UNKNOWN, class_key
 from wscore.corpus.columns import LABEL_NAMES, find_column, name_words
 from wscore.corpus.corpus import Corpus
-from wscore.errors import InputError
+from wscore.errors import InputError, require
 from wscore.lfs.columns import ABSTENTIONS, confidences, vote_keys
 from wscore.lfs.lf import LF
 
@@ -54,8 +54,7 @@ def column_lfs(
     mapping
         For a value that is no class, the class that it means, or None to abstain.
     """
-    if not isinstance(corpus, Corpus):
-        raise InputError(f"This takes a corpus from load_corpus, not {type(corpus).__name__}.")
+    require(corpus, Corpus, "The corpus", "Make one with load_corpus.")
     if not all(isinstance(given, Mapping | None) for given in (confidence, mapping)):
         raise InputError("`confidence` and `mapping` are dicts, such as {'unsure': None}.")
     if names is None:
@@ -63,25 +62,18 @@ def column_lfs(
     elif isinstance(names, str) or not isinstance(names, Iterable):
         names = [str(names)]
     columns = [find_column(corpus.table, str(name)) for name in names]
-    stated = {find_column(corpus.table, name): sure for name, sure in (confidence or {}).items()}
-    renamed = tuple((value, label or "") for value, label in (mapping or {}).items())
+    given = {find_column(corpus.table, name): other for name, other in (confidence or {}).items()}
+    guessed = partial(guess_confidence, corpus, is_alone=len(columns) == 1)
+    renamed = tuple((value, cell_text(label)) for value, label in (mapping or {}).items())
     return [
-        LF(
-            column=column,
-            renamed=renamed,
-            confidence=stated[column] or None
-            if column in stated
-            else guess_confidence(corpus, column, is_alone=len(columns) == 1),
-        )
-        for column in columns
+        LF(column=one, renamed=renamed, confidence=given[one] if one in given else guessed(one))
+        for one in columns
     ]
 
 
 def guess_vote_columns(corpus: Corpus) -> list[str]:
     """The columns that hold votes, going by their names, their classes and their agreement."""
-    rows = np.linspace(0, corpus.n_source_rows - 1, min(corpus.n_source_rows, _SAMPLE_ROWS)).astype(
-        int
-    )
+    rows = spread_rows(corpus.n_source_rows, _SAMPLE_ROWS)
     cells: dict[str, np.ndarray] = {}
     found = set()
     for column in corpus.table.column_names:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from wscore.corpus.cells import cell_text
-from wscore.errors import InputError
+from wscore.errors import InputError, true_or_false
 from wscore.lfs.pattern import any_of, descriptions
 
 
@@ -60,9 +60,7 @@ class LF:
         for field in ("pattern", "label", "name"):
             given[field] = _text(given[field], field)
         given["name"] = self.name or self.pattern or self.column or ""
-        if not isinstance(self.enabled, int | np.generic) or self.enabled not in (True, False):
-            raise InputError(f"`enabled` must be True or False, not {self.enabled!r:.40}.")
-        given["enabled"] = bool(self.enabled)
+        given["enabled"] = true_or_false(self.enabled, "`enabled`")
         if self.column is not None or self.confidence is not None:
             self._tidy_column()
 
@@ -77,6 +75,7 @@ class LF:
         pairs = self.renamed.items() if isinstance(self.renamed, Mapping) else self.renamed
         try:
             vars(self).update(
+                confidence=self.confidence or None,
                 numbering=tuple(map(cell_text, self.numbering)),
                 renamed=tuple((cell_text(old), cell_text(new)) for old, new in pairs),
             )
@@ -88,7 +87,7 @@ class LF:
 
 def _text(value: Any, field: str) -> str:
     """A name or a keyword, which may be given as a number."""
-    if not isinstance(value, str | Number | None) and not isinstance(value, np.generic):
+    if not isinstance(value, str | Number | np.generic | None):
         advice = " Add functions with wscore.with_functions." if callable(value) else ""
         raise InputError(f"An LF's {field} must be text, not {value!r:.60}.{advice}")
     return cell_text(value)

@@ -1,7 +1,7 @@
 """Snorkel label matrices in files: .npy, .npz (dense or sparse), or a table."""
 
 import re
-from pathlib import Path
+from numbers import Integral
 from tokenize import TokenError
 from typing import Any
 
@@ -13,9 +13,9 @@ from wscore import limits
 from wscore.corpus.cells import as_text, distinct_cells
 from wscore.corpus.classes import NUMBER, class_key
 from wscore.corpus.layout import Choices
-from wscore.corpus.opening import File, as_file, open_zip, reading
+from wscore.corpus.opening import ZIP_MAGIC, File, as_file, is_file, open_zip, reading
 from wscore.corpus.table import read_table
-from wscore.errors import InputError
+from wscore.errors import InputError, true_or_false
 from wscore.formats import spelled
 from wscore.votes import ABSTAIN, Column, Votes
 
@@ -26,7 +26,7 @@ _NOT_VOTES = frozenset(
 
 
 def read_label_matrix(
-    source: str | Path | bytes,
+    source: Any,
     name: str | None = None,
     *,
     n_rows: int | None = None,
@@ -42,20 +42,22 @@ def read_label_matrix(
     zero_abstains
         Whether 0 abstains and classes count from 1. A sparse matrix with no -1 needs an answer.
     """
-    if not isinstance(source, str | Path | bytes):
+    if not is_file(source):
         raise InputError(
             f"This reads a file, not {type(source).__name__}. For an array or a DataFrame, use "
             "Votes.from_snorkel(L)."
         )
-    if not isinstance(name, str | None) or not isinstance(zero_abstains, int | np.bool_ | None):
-        raise InputError("`name` must be text, and `zero_abstains` True or False.")
+    if not isinstance(name, str | None) or not isinstance(n_rows, Integral | None):
+        raise InputError("`name` must be text, and `n_rows` a whole number.")
+    if zero_abstains is not None:
+        zero_abstains = true_or_false(zero_abstains, "`zero_abstains`")
     file = as_file(source, name)
     names = None
     with reading(file.name):
         if _is_numpy(file):
             matrix = _load_arrays(file, n_rows)
         else:
-            matrix, names = _table_matrix(source, file.name)
+            matrix, names = _table_matrix(file)
     if matrix.ndim != 2 or 0 in matrix.shape or matrix.dtype.kind not in "iuf":
         raise InputError(
             f"{file.name} holds {matrix.dtype.name} values of shape {matrix.shape}, but a label "
@@ -71,7 +73,7 @@ def read_label_matrix(
 
 
 def _is_numpy(file: File) -> bool:
-    if not file.head().startswith(b"PK\x03\x04"):
+    if not file.head().startswith(ZIP_MAGIC):
         return file.head().startswith(b"\x93NUMPY")
     with open_zip(file) as members:
         return all(member.suffix == "npy" for member in members.values())
@@ -134,11 +136,14 @@ def _counted_from_one(matrix: sparse.csc_array, names: list[str] | None, name: s
     return Votes.from_columns(columns, matrix.shape[0], int(matrix.data.max(initial=2)), names)
 
 
-def _table_matrix(source: str | Path | bytes, name: str) -> tuple[np.ndarray, list[str] | None]:
-    table = read_table(source, name)
+def _table_matrix(file: File) -> tuple[np.ndarray, list[str] | None]:
+    table, name = read_table(file), file.name
     if table.num_columns == 1 and table.num_rows and " " in as_text(table[0])[0].as_py().strip():
-        table = read_table(source, name, Choices(separator=" "))  # as numpy.savetxt writes it
+        table = read_table(file, choices=Choices(separator=" "))  # as numpy.savetxt writes it
     columns = [column for column in table.column_names if not _is_no_lf(table, column)]
+    if any("" in distinct_cells(table[column])[0] for column in columns):
+        # Where an empty cell abstains, an empty row is a text with no vote.
+        table = read_table(file, choices=Choices(keeps_empty_rows=True))
     matrix = np.empty((table.num_rows, len(columns)), np.int16)
     for at, column in enumerate(columns):
         cells, codes = distinct_cells(table[column])

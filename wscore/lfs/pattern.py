@@ -53,8 +53,7 @@ def literal(text: str) -> str:
     ('not bad :)', '"NOT bad"')
     """
     with suppress(PatternError):
-        check_pattern(text, count=lambda _pattern: 0)
-        if parse(text) == parse(quoted(text)):
+        if not _may_be_slip(text) and parse(text) == parse(quoted(text)):
             return text
     return quoted(text)
 
@@ -73,11 +72,12 @@ def as_keyword(text: str) -> str:
     text = text.strip()
     with suppress(PatternError):
         check_pattern(text)
-        return literal(text) if _is_doubtful(text) else text
+        return quoted(text) if _may_be_slip(text) else text
     return text if any(map(str.isalpha, text)) else quoted(text)
 
 
-def _is_doubtful(text: str) -> bool:
+def _may_be_slip(text: str) -> bool:
+    """Whether the pattern would be refused if no row held it."""
     try:
         check_pattern(text, count=lambda _pattern: 0)
     except PatternError:

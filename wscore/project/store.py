@@ -12,7 +12,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
-from wscore.corpus.corpus import Corpus, corpus_from_bytes, corpus_to_bytes
+from wscore.corpus.corpus import Corpus
+from wscore.corpus.storage import corpus_from_bytes, corpus_to_bytes
 from wscore.errors import InputError
 from wscore.limits import PastLimit
 from wscore.project.cache import stage

@@ -20,6 +20,7 @@ MOST_PHRASES = 100
 _QUOTED = r"""(?<![^\s,;|])(?:"(?:[^"]|"")*+"|“[^“”]*+”|/(?:\\.|[^\\/])++/(?![^\s,;|]))"""
 _KEYWORD_BREAK = r"(?<!\d),|,(?!\d)|(?<=[^\s;]);|[，；、\n]|(?<=[\w*])\s*\|\s*(?=\w)"
 _IS_ONE_PATTERN = re.compile(r"^/.*/[ims]*$|\\[bwds]|\w\s?\([^()|]*+\|", re.DOTALL)
+_STRING = re.compile(r"""('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")(\s+(?=['"]))?""")
 _WORD_KEYS = {"lower", "text", "orth", "norm"}
 
 
@@ -73,11 +74,16 @@ def is_list(cell: str) -> bool:
 
 def _listed(cell: str) -> list[Any] | None:
     if len(cell) < MAX_LINE_CHARACTERS and re.match(r"""\[\s*["'{\[].*\]$""", cell, re.S):
-        for read in (json.loads, ast.literal_eval):
+        for read in (json.loads, _python_value):
             with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
                 if isinstance(items := read(cell), list):
                     return items
     return None
+
+
+def _python_value(text: str) -> Any:
+    """NumPy writes no comma between strings, so Python would join them into one."""
+    return ast.literal_eval(_STRING.sub(lambda found: found[1] + "," * bool(found[2]), text))
 
 
 def _patterns(items: list[Any]) -> list[str]:

@@ -49,10 +49,9 @@ class RuleList:
         if refused := [line for line in self.lines if line.fate == "refused"]:
             source = f" of {self.name}" if self.name else ""
             reasons = [f"{line.place}{source} {line.reason}" for line in refused[:5]]
-            more = [f"{counted(len(refused) - 5, 'more line')} cannot be read."] * (
-                len(refused) > 5
-            )
-            raise InputError(" ".join(reasons + more))
+            if others := refused[5:]:
+                reasons.append(f"{counted(len(others), 'more line')} cannot be read.")
+            raise InputError(" ".join(reasons))
         return [line.lf for line in self.lines if line.lf and line.fate == "new"]
 
     @property
@@ -131,7 +130,7 @@ def _lf(fields: dict[str, str]) -> LF:
             }
         except ValueError as error:
             raise InputError("has no JSON list under 'numbering' or 'renamed'.") from error
-        return LF(name=name, enabled=enabled, column=column, confidence=confidence or None, **lists)
+        return LF(name=name, enabled=enabled, column=column, confidence=confidence, **lists)
     if not pattern:
         raise InputError("has no pattern. Give it one, or remove it.")
     if not label:

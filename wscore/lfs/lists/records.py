@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 from wscore.corpus.cells import cell_text
 from wscore.errors import InputError
 from wscore.lfs.lists.cells import keywords
@@ -42,13 +44,13 @@ def _from_mapping(data: Mapping[Any, Any]) -> list[Row]:
             return record_rows(values[0])
         has_label = header_roles(list(map(str, values[0])))
         return record_rows([{"name" if has_label else "label": key, **data[key]} for key in data])
-    if not any(isinstance(value, list | tuple | set) for value in values):
+    if not any(isinstance(value, list | tuple | set | np.ndarray) for value in values):
         return _numbered([], list(data.items()))
     pairs = [
         [pattern, label]
         for label, value in data.items()
-        for pattern in keywords(cell_text(sorted(value) if isinstance(value, set) else value))
-        if value
+        if (cell := cell_text(value)) not in ("", "[]")
+        for pattern in keywords(cell)
     ]
     return _numbered(["pattern", "label"], pairs)
 

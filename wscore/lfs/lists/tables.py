@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from wscore.corpus.classes import class_key
+from wscore.corpus.columns import USUAL_CLASSES
+from wscore.corpus.layout import MOST_TITLE_ROWS
 from wscore.errors import InputError
 from wscore.lfs.lists.cells import is_list, keywords, pattern_in, unquoted
 from wscore.lfs.lists.entries import Entry, Row, rules
 from wscore.lfs.lists.fates import SWITCHES
 from wscore.lfs.lists.headers import PATTERN_ROLES, columns_like, header_roles
 
-MOST_TITLE_ROWS = 20
-USUAL_CLASSES = frozenset({"positive", "negative", "neutral", "pos", "neg", "spam", "ham"})
 NEEDS_HEADER = "The list needs a header that names the columns 'pattern' and 'label'."
 
 

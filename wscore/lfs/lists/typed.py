@@ -8,11 +8,13 @@ import pyarrow as pa
 
 from wscore import limits
 from wscore.corpus.classes import class_key
+from wscore.corpus.columns import USUAL_CLASSES
 from wscore.corpus.formulas import unguard_formulas
+from wscore.corpus.layout import MOST_TITLE_ROWS
 from wscore.lfs.lists.cells import MAX_LINE_CHARACTERS, keywords, split_outside_quotes, unquoted
 from wscore.lfs.lists.entries import Entry, Row, rules
 from wscore.lfs.lists.headers import header_roles
-from wscore.lfs.lists.tables import MOST_TITLE_ROWS, USUAL_CLASSES, class_place, table_entries
+from wscore.lfs.lists.tables import class_place, table_entries
 
 # What stands between cells, and the expression that finds it. The first wins a tie.
 _SEPARATORS = {
