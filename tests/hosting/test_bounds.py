@@ -14,7 +14,7 @@ from tests.project.samples import reviews, small_project
 from wscore import Evaluation, InputError, Project, Votes, limits, load_corpus
 from wscore.hosting.memory_budget import MemoryBudget
 from wscore.memo import cached_property
-from wscore.project import store as store_module
+from wscore.project import versions
 from wscore.project.cache import limit_caches, stage
 from wscore.project.database import Database
 from wscore.project.quota import Quota
@@ -134,7 +134,7 @@ def test_new_cookies_do_not_get_round_the_total_quota(database):
 
 
 def test_pruning_frees_old_corpora_but_keeps_a_shared_version(database, monkeypatch):
-    monkeypatch.setattr(store_module, "KEPT_VERSIONS", 2)
+    monkeypatch.setattr(versions, "KEPT_VERSIONS", 2)
     ada, bob, first = Store(database, "ada"), Store(database, "bob"), small_project(30)
     project_id = ada.create(first)
     token = ada.share(project_id)

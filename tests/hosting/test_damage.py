@@ -18,7 +18,8 @@ from wscore.hosting.server import _check_database
 from wscore.project import database as database_module
 from wscore.project.cache import clear_caches
 from wscore.project.database import Database, StoreError
-from wscore.project.store import DamagedVersion, Store
+from wscore.project.store import Store
+from wscore.project.versions import DamagedVersion
 
 
 @pytest.fixture
@@ -49,6 +50,25 @@ def test_damaged_project_is_named_and_goes_back_while_the_others_open(store):
     app = run(button(app, "Open its last good version, 2").click())
     assert (session_of(app).project_id, session_of(app).project.name) == (hurt, "Good")
     assert "Rename: Version 3 of “Good” is damaged" in text_of(app)
+
+
+@pytest.mark.parametrize(
+    ("column", "value", "last_good"),
+    [
+        ("description", "CAST(x'ff' AS TEXT)", 2),
+        ("corpus", "CAST(x'ff' AS TEXT)", 1),
+        ("document", "CAST(document AS TEXT)", 1),
+    ],
+)
+def test_damage_to_any_field_of_a_version_leaves_its_history_readable(
+    store, column, value, last_good
+):
+    hurt = store.create(small_project(30))
+    store.edit(hurt, partial(replace, name="Hurt"), "Rename")
+    with closing(sqlite3.connect(store.database.path)) as db, db:
+        db.execute(f"UPDATE versions SET {column} = {value} WHERE number = 2")
+    assert [version.number for version in store.history(hurt)] == [2, 1]
+    assert store.last_good(hurt) == last_good
 
 
 def test_damaged_texts_are_repaired_by_loading_their_file_again(store):

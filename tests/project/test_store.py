@@ -11,7 +11,7 @@ import pytest
 
 from tests.project.samples import reviews, small_project
 from wscore import LF, InputError, Project, load_corpus
-from wscore.project import store as store_module
+from wscore.project import versions
 from wscore.project.cache import clear_caches
 from wscore.project.database import Database, StoreError
 from wscore.project.store import NoSuchProject, Store
@@ -156,7 +156,7 @@ def test_tab_whose_project_was_deleted_moves_on_with_a_message(store):
 
 
 def test_history_is_bounded(store, monkeypatch):
-    monkeypatch.setattr(store_module, "KEPT_VERSIONS", 3)
+    monkeypatch.setattr(versions, "KEPT_VERSIONS", 3)
     project_id = store.create(small_project(30))
     for word in "abcde":
         store.edit(project_id, adding(word), word)

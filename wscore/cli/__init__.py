@@ -1,5 +1,7 @@
 """The `wscore` command. Each subcommand is a module with an `execute(args)`, imported on use."""
 
+import atexit
+import gc
 import io
 import os
 import signal
@@ -17,6 +19,8 @@ from wscore.resources import use_one_blas_thread
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a subcommand. An `InputError` is printed to standard error, and the status is 2."""
     use_one_blas_thread()
+    # Collecting the libraries' objects at exit would take a fifth of a short command's time.
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a class's name may not fit the terminal
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -9,6 +9,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Any
 
 from wscore.errors import InputError
 from wscore.project.format_version import FORMAT_VERSION, check_version
@@ -32,6 +33,7 @@ CREATE TABLE IF NOT EXISTS shares (
     token TEXT PRIMARY KEY, project TEXT NOT NULL, number INTEGER NOT NULL,
     UNIQUE (project, number), FOREIGN KEY (project, number) REFERENCES versions ON DELETE CASCADE);
 """
+_NEW_COLUMNS = ("first_name TEXT", "copied_from TEXT", "n_rows INTEGER", "n_lfs INTEGER")
 _RESTORE = (
     f"To restore it, stop wscore, move every {DATABASE_FILE}* file out of the data folder, and put "
     f"a backup there as {DATABASE_FILE}. With no backup, wscore then starts empty."
@@ -85,6 +87,15 @@ class Database:
             db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
             yield db
 
+    def rows(self, query: str, *values: object) -> list[Any]:
+        """What one query finds."""
+        with self.transaction() as db:
+            return db.execute(query, values).fetchall()
+
+    def value(self, query: str, *values: object) -> Any:
+        """The first value that one query finds, or None if it finds no row."""
+        return next((row[0] for row in self.rows(query, *values)), None)
+
     @contextmanager
     def with_little_room(self) -> Iterator[None]:
         """Let the block delete on a full disk, where SQLite first needs room to log the change.
@@ -95,7 +106,7 @@ class Database:
         self._run("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA secure_delete = FAST;")
         try:
             yield
-            while self._n_free_pages():
+            while self.value("PRAGMA freelist_count"):
                 self._run(
                     f"PRAGMA wal_checkpoint(TRUNCATE); PRAGMA incremental_vacuum({_PAGES_A_STEP});"
                 )
@@ -113,31 +124,29 @@ class Database:
             if (found := db.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
                 raise _damaged(found.splitlines()[-1])
 
-    def _run(self, script: str) -> None:
-        db, lock = self._writer
-        with lock, self._errors():
-            db.executescript(script)
-
-    def _n_free_pages(self) -> int:
-        with self.transaction() as db:
-            return db.execute("PRAGMA freelist_count").fetchone()[0]
-
     def close(self) -> None:
         """Release the file."""
         for db, _ in (self._reader, self._writer):
             db.close()
 
+    def _run(self, script: str) -> None:
+        db, lock = self._writer
+        with lock, self._errors():
+            db.executescript(script)
+
     def _connect(self) -> sqlite3.Connection:
-        return sqlite3.connect(self.path, timeout=30, isolation_level=None, check_same_thread=False)
+        db = sqlite3.connect(self.path, timeout=30, isolation_level=None, check_same_thread=False)
+        # One damaged character must not fail a query over many rows.
+        db.text_factory = lambda data: data.decode(errors="replace")
+        return db
 
     @contextmanager
     def _errors(self) -> Iterator[None]:
         try:
             yield
         except (sqlite3.Error, OSError) as error:
-            explained = _explained(error)
             _log.error("Cannot use %s: %s", self.path, error)
-            raise explained from error
+            raise _explained(error) from error
 
 
 def _explained(error: sqlite3.Error | OSError) -> StoreError:
@@ -174,12 +183,7 @@ def _upgrade(db: sqlite3.Connection) -> None:
     with db:
         db.execute("BEGIN IMMEDIATE")
         if not _has_new_columns(db):
-            for column in (
-                "first_name TEXT",
-                "copied_from TEXT",
-                "n_rows INTEGER",
-                "n_lfs INTEGER",
-            ):
+            for column in _NEW_COLUMNS:
                 db.execute(f"ALTER TABLE projects ADD COLUMN {column}")
             db.create_function("name_in", 1, _name_in)
             db.execute(

@@ -15,8 +15,9 @@ from typing import Any, Literal, NamedTuple, TypeVar
 from wscore.errors import InputError
 from wscore.project.evaluation import Evaluation
 from wscore.project.project import Project
-from wscore.project.store import DamagedVersion, Head, NoSuchProject, Store
+from wscore.project.store import Head, NoSuchProject, Store
 from wscore.project.unsaved import UNSAVED, WithUnsaved
+from wscore.project.versions import DamagedVersion
 from wscore.ui.embedding_jobs import usable
 
 T = TypeVar("T")

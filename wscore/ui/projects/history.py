@@ -11,7 +11,8 @@ from wscore.downstream.metrics import auc_change
 from wscore.errors import InputError
 from wscore.project.differences import differences
 from wscore.project.evaluation import Evaluation
-from wscore.project.store import KEPT_VERSIONS, Version
+from wscore.project.store import Version
+from wscore.project.versions import KEPT_VERSIONS
 from wscore.ui.actions import button
 from wscore.ui.embedding_jobs import usable
 from wscore.ui.events import handler
