@@ -15,6 +15,7 @@ from wscore.hosting.settings import DEFAULT_START, LOOPBACK, read_settings
 from wscore.project.database import Database, DiskFull
 from wscore.project.reserve import keep_reserve, release_reserve
 from wscore.resources import bundled, home
+from wscore.work.memory import share_freed_memory
 
 DEFAULT_PORT = 8501
 _BYTES_TO_OPEN = 2**18  # SQLite makes two small files beside the database, even to read it
@@ -31,6 +32,7 @@ _FLAGS = [
 
 def serve(host: str | None, port: int | None) -> None:
     """Run `app.py` as ``streamlit run`` would, once it is clear that it can start."""
+    share_freed_memory()  # before any thread starts
     host, port = (host or LOOPBACK).strip("[]"), DEFAULT_PORT if port is None else port
     _check_address(host, port)
     _check_settings(host)

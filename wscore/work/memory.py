@@ -17,7 +17,7 @@ _CODE_BYTES = 400 * MB  # the libraries in the server and in two workers
 _BYTES_A_PROBABILITY = 160
 _BYTES_A_VOTE = 250
 _BYTES_A_PAIR_OF_LFS = 60
-_M_ARENA_MAX = -8  # from glibc's malloc.h
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8  # from glibc's malloc.h
 
 
 @dataclass(frozen=True)
@@ -83,9 +83,14 @@ def host_memory() -> int:
 
 
 def share_freed_memory() -> None:
-    """With few malloc arenas, what one visitor's thread has freed is reused by the next one's."""
+    """Have all later threads use one heap, which keeps what they free for the next edit.
+
+    `return_freed_memory` can shrink that heap fully, but not the others that glibc would make.
+    """
     if libc := _glibc():
-        libc.mallopt(_M_ARENA_MAX, 2)
+        libc.mallopt(_M_ARENA_MAX, 1)
+        libc.mallopt(_M_MMAP_THRESHOLD, 32 * MB)
+        libc.mallopt(_M_TRIM_THRESHOLD, 64 * MB)
 
 
 def return_freed_memory() -> None:

@@ -15,7 +15,7 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 from wscore.errors import InputError
-from wscore.work.memory import return_freed_memory
+from wscore.work.memory import return_freed_memory, share_freed_memory
 
 T = TypeVar("T")
 Report = Callable[..., object]
@@ -130,6 +130,7 @@ def _start(server: int, reports: Any, set_up: Callable[[], object]) -> None:
     import psutil
 
     global _reports
+    share_freed_memory()
     _reports, own = reports, psutil.Process()
     if sys.platform == "win32":
         own.nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
