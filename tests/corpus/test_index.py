@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from tests.lfs import naive
 from wscore.corpus import chunks, pieces
 from wscore.corpus.index import TokenIndex
-from wscore.corpus.tokens import character_spans, is_word, tokenize
+from wscore.corpus.text_index import TextIndex
+from wscore.corpus.tokens import is_word, tokenize
 from wscore.lfs.match import match_rows
 
 
@@ -48,12 +49,13 @@ def test_index_holds_the_naive_tokens_however_the_texts_are_chunked(texts, size)
 def test_index_and_tokenize_agree_on_any_text(text):
     expected = [[token, is_word(token), spaced] for token, spaced in tokenize(text)]
     assert row_tokens(TokenIndex(pa.array([text])), 0) == expected
+    assert row_tokens(TextIndex(text), 0) == expected
 
 
 @settings(max_examples=200)
 @given(naive.texts)
 def test_character_spans_point_at_their_tokens(text):
-    for token, (start, end) in zip(tokenize(text), character_spans(text), strict=True):
+    for token, (start, end) in zip(tokenize(text), TextIndex(text).spans, strict=True):
         inside = "".join(each.text for each in tokenize(text[start:end]))
         assert token.text in inside
 

@@ -153,7 +153,7 @@ def scan(folded: Sequence[str]) -> Scan:
     spaced = space[ends + 1] & (ends + 1 < np.repeat(text_ends, lengths))
     spans = zip(starts.tolist(), ends.tolist(), strict=True)
     tokens = [text[start:end] for start, end in spans]
-    tokens = [_joined(token) if "'" in token[1:-1] else token for token in tokens]
+    tokens = [token.replace("'", "") if "'" in token[1:-1] else token for token in tokens]
     words = np.isin(kinds[starts + 1], list(b"adu"))
     return Scan(tokens, spaced, words, np.column_stack([starts, ends]), lengths)
 
@@ -170,8 +170,14 @@ def _word_splits(text: str, boundaries: np.ndarray, apostrophes: np.ndarray) -> 
     return splits
 
 
-def _joined(word: str) -> str:
-    return word.replace("'", "")
+def scan_text(text: str) -> Scan:
+    """The tokens of one text as it was written."""
+    return scan([fold(_without_html(text))])
+
+
+def _without_html(text: str) -> str:
+    """The text with its references decoded, and a space for each character of a line-break tag."""
+    return re.sub(LINE_BREAK_TAG, lambda tag: " " * len(tag[0]), entities.decode(text))
 
 
 def tokenize(text: str) -> list[Token]:
@@ -182,24 +188,22 @@ def tokenize(text: str) -> list[Token]:
     >>> [token.text for token in tokenize("We&#39;ll see l'hôtel")]
     ['we', "'ll", 'see', "l'", 'hôtel']
     """
-    found = scan([fold(re.sub(LINE_BREAK_TAG, " ", entities.decode(text)))])
+    found = scan_text(text)
     return list(map(Token, found.tokens, found.spaced.tolist()))
 
 
-def character_spans(text: str) -> np.ndarray:
-    """(n_tokens, 2) where each token of `tokenize(text)` starts and ends in `text` itself."""
-    decoded = re.sub(LINE_BREAK_TAG, lambda tag: " " * len(tag[0]), entities.decode(text))
-    return entities.origins(text)[_spans(decoded)]
+def character_spans(text: str, found: Scan) -> np.ndarray:
+    """(n_tokens, 2) where each token that `scan_text` found starts and ends in `text` itself."""
+    plain = _without_html(text)
+    spans = found.spans if plain.isascii() else _unfolded(found.spans, plain)
+    return entities.origins(text)[spans]
 
 
-def _spans(text: str) -> np.ndarray:
-    folded = fold(text)
-    spans = scan([folded]).spans
-    if text.isascii():
-        return spans
+def _unfolded(spans: np.ndarray, text: str) -> np.ndarray:
+    """Spans in `fold(text)` as spans in `text`."""
     # Folding merges, splits and drops characters, but keeps the number of their decomposed parts.
     parts = _parts_before(_PICTURE.sub(lambda found: re.sub(_STYLE, "\ufe0f", found[0]), text))
-    starts, ends = _parts_before(folded)[spans.T]
+    starts, ends = _parts_before(fold(text))[spans.T]
     starts = parts.searchsorted(starts, side="right") - 1
     ends = parts.searchsorted(parts[parts.searchsorted(ends)], side="right") - 1
     return np.column_stack([starts, ends])

@@ -2,10 +2,7 @@
 
 from functools import lru_cache
 
-import pyarrow as pa
-
-from wscore.corpus.index import TokenIndex
-from wscore.corpus.tokens import character_spans
+from wscore.corpus.text_index import TextIndex
 from wscore.lfs.match import match_mask
 from wscore.lfs.pattern import parse
 from wscore.lfs.phrases import find_words
@@ -15,7 +12,7 @@ from wscore.lfs.syntax import About, And, Compare, Has, Not, Or, Pattern, Regex,
 Span = tuple[int, int]
 
 # A row is highlighted for each of its LFs in turn, and a page's rows again on its next run.
-_remembered = lru_cache(maxsize=16)
+_index = lru_cache(maxsize=16)(TextIndex)
 
 
 def match_spans(pattern: str, text: str) -> list[Span]:
@@ -63,16 +60,7 @@ def _evidence(pattern: Pattern, text: str, wanted: bool) -> list[Span] | None:
 
 
 def _word_spans(words: Words, text: str) -> list[Span]:
-    first, last = find_words(words, _index(text))
+    first, last = find_words(words, index := _index(text))
     if not len(first):
         return []
-    spans = _character_spans(text)
-    return list(zip(spans[first, 0].tolist(), spans[last, 1].tolist(), strict=True))
-
-
-@_remembered
-def _index(text: str) -> TokenIndex:
-    return TokenIndex(pa.array([text]))
-
-
-_character_spans = _remembered(character_spans)
+    return list(zip(index.spans[first, 0].tolist(), index.spans[last, 1].tolist(), strict=True))
