@@ -4,16 +4,16 @@ import streamlit as st
 
 from wscore.ui import state
 from wscore.ui.data.current import draw_current
-from wscore.ui.data.draft import draw_draft
+from wscore.ui.data.review import draw_review
 from wscore.ui.data.sources import draw_sources
 from wscore.ui.mistakes import refusals_in_place
 
 session = state.current()
 sources, table = st.columns([1, 2], gap="large")
 with sources:
-    draft = draw_sources(session)
+    pending = draw_sources(session)
 with table, refusals_in_place():
-    if draft:
-        draw_draft(session, draft)
+    if pending:
+        draw_review(session, pending)
     else:
         draw_current(session)

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from wscore.ui import state
-from wscore.ui.classes import ask_for_default
+from wscore.ui.default_class import ask_for_default
 from wscore.ui.lfs import suggestions, tabs
 from wscore.ui.lfs.by_class import draw_by_class
 from wscore.ui.lfs.editor import draw_editor

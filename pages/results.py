@@ -7,7 +7,7 @@ from wscore.ui import state
 from wscore.ui.markup import note
 from wscore.ui.results.confidence import draw_calibration, draw_threshold
 from wscore.ui.results.confusion import draw_confusion, is_narrow
-from wscore.ui.results.scores import draw_classes, draw_steps
+from wscore.ui.results.scores import draw_class_scores, draw_steps
 from wscore.ui.results.settings import draw_settings
 from wscore.ui.tags import pick_tag
 from wscore.ui.widgets import page_link
@@ -35,7 +35,7 @@ with results:
                 page_link("examples", "Label a sample", ":material/checklist:", view="label")
                 page_link("data", "Attach a test file", ":material/attach_file:")
         draw_steps(evaluation)
-        draw_classes(evaluation)
+        draw_class_scores(evaluation)
         if evaluation.quality is None:
             draw_threshold(session)
         else:
@@ -47,7 +47,7 @@ with results:
                 confusion = st.container()
                 calibration, threshold = st.columns(2, gap="medium")
             with confusion:
-                draw_confusion(one_problem)
+                draw_confusion(one_problem, session.project.classes)
             with calibration:
                 draw_calibration(one_problem)
             with threshold:

@@ -50,7 +50,7 @@ def test_many_votes_are_drawn_as_a_few_bars_that_end_at_the_total():
     lfs = [LF(f"film OR unseen{n}", "positive") for n in range(30)]
     evaluation = Evaluation(with_keywords(reviews()).add_lfs(lfs).with_settings(refine=False))
     reasons = reasons_for(evaluation, 0)
-    bars = waterfall(reasons, evaluation.classes).data[0]
+    bars = waterfall(reasons, evaluation.classes, evaluation.classes).data[0]
     assert len(reasons.terms) == MAX_TERMS + 1
     log_odds = np.ptp(np.log(evaluation.proba[0]))
     assert bars.base[-2] + bars.x[-2] == pytest.approx(log_odds) == bars.x[-1]

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from wscore.charts.style import ACCENT, NEUTRAL, figure, plain
+from wscore.charts.style import ACCENT, diagonal, figure, plain
 from wscore.downstream.metrics import Calibration
 
 
@@ -22,11 +22,7 @@ def calibration_plots(curves: Mapping[str, Calibration], height: int) -> go.Figu
             "domain": domain,
             "title": {"text": plain(name), "standoff": 4},
         }
-        diagonal = {"x": [0, 1], "y": [0, 1], "mode": "lines", "hoverinfo": "skip"}
-        line = {"color": NEUTRAL, "width": 1, "dash": "dot"}
-        traces += [
-            trace | {"xaxis": f"x{number}"} for trace in (diagonal | {"line": line}, _curve(curve))
-        ]
+        traces += [trace | {"xaxis": f"x{number}"} for trace in (diagonal(0, 1), _curve(curve))]
     return figure(traces, height, yaxis=ticks | {"title": {"text": "Came true"}}, **layout)
 
 

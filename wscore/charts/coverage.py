@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from wscore.charts.style import ACCENT, CONTRAST, NEUTRAL, figure
+from wscore.charts.style import ACCENT, CONTRAST, NEUTRAL, band, figure
 from wscore.downstream.metrics import CoverageCurve
 
 _HOVER = "Least confidence %{{customdata:.2f}}: %{{x:.0%}} of rows, %{{y:.1%}} {}<extra></extra>"
@@ -26,23 +26,13 @@ def coverage_chart(curve: CoverageCurve, position: int, height: int) -> go.Figur
         }
     ]
     if measured:
-        band = {
-            "x": np.concatenate([x[scored], x[scored][::-1]]),
-            "y": np.concatenate([curve.high[scored], curve.low[scored][::-1]]),
-            "mode": "none",
-            "fill": "toself",
-            "fillcolor": ACCENT,
-            "opacity": 0.18,
-            "hoverinfo": "skip",
-            "showlegend": False,
-        }
         accuracy = {
             "y": curve.accuracy,
             "name": "Right",
             "line": {"color": ACCENT, "width": 2.5},
             "hovertemplate": _HOVER.format("right"),
         }
-        traces += [band, line | accuracy]
+        traces += [band(x[scored], curve.low[scored], curve.high[scored]), line | accuracy]
     y = curve.accuracy if measured else curve.expected
     chosen = {"x": x[position : position + 1], "y": y[position : position + 1], "name": "Now"}
     marker = {"mode": "markers", "marker": {"color": CONTRAST, "size": 11}, "hoverinfo": "skip"}

@@ -7,9 +7,8 @@ import numpy as np
 import plotly.graph_objects as go
 from numpy.typing import ArrayLike
 
-from wscore.charts.style import ACCENT, NEUTRAL, figure
+from wscore.charts.style import ACCENT, GOOD, NEUTRAL, figure
 
-GOOD = "#12a37f"
 HEIGHT = 320
 
 _FONT = {"size": 16}
@@ -19,12 +18,6 @@ def line(name: str, x: ArrayLike, y: ArrayLike, color: str, dash: str = "solid")
     """One curve for `curves`."""
     style = {"color": color, "width": 4, "dash": dash}
     return {"type": "scatter", "mode": "lines", "name": name, "x": x, "y": y, "line": style}
-
-
-def band(name: str, x: Sequence[float], low: np.ndarray, high: np.ndarray) -> dict[str, Any]:
-    """A shaded range for `curves`."""
-    outline = line(name, [*x, *x[::-1]], [*low, *high[::-1]], ACCENT)
-    return outline | {"mode": "none", "fill": "toself", "fillcolor": "rgba(122, 106, 224, 0.3)"}
 
 
 def curves(

@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from wscore.charts.style import ACCENT, figure, plain, tick
+from wscore.charts.style import ACCENT, BAD, figure, plain, tick
 
-CONFLICT = "#e0452f"
 CELL = 24
 
 
@@ -36,7 +35,7 @@ def pair_grid(pairs: pd.DataFrame, names: Sequence[str]) -> go.Figure:
             "marker": {
                 "symbol": "square",
                 "size": sides.tolist(),
-                "color": CONFLICT if is_conflict else ACCENT,
+                "color": BAD if is_conflict else ACCENT,
                 "line": {"width": 0},
             },
             "customdata": [

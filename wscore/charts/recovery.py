@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import plotly.graph_objects as go
 
-from wscore.charts.style import ACCENT, NEUTRAL, figure, plain
+from wscore.charts.style import ACCENT, diagonal, figure, plain
 
 
 def accuracy_recovery(
@@ -12,9 +12,6 @@ def accuracy_recovery(
 ) -> go.Figure:
     """A point for each LF that is named in both. On the diagonal the estimate is exact."""
     names = [name for name in true if name in estimated]
-    ends = [min(true.values()) - 0.03, max(true.values()) + 0.03]
-    line = {"color": NEUTRAL, "width": 1, "dash": "dot"}
-    diagonal = {"x": ends, "y": ends, "mode": "lines", "line": line, "hoverinfo": "skip"}
     dots = {
         "x": [true[name] for name in names],
         "y": [estimated[name] for name in names],
@@ -24,7 +21,7 @@ def accuracy_recovery(
         "hovertemplate": "%{customdata}: truly %{x:.1%}, estimated %{y:.1%}<extra></extra>",
     }
     return figure(
-        [diagonal, dots],
+        [diagonal(min(true.values()) - 0.03, max(true.values()) + 0.03), dots],
         height,
         xaxis={"title": {"text": "True", "standoff": 4}, "tickformat": ".0%"},
         yaxis={"title": {"text": "Estimated"}, "tickformat": ".0%"},

@@ -4,11 +4,17 @@ import html
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import plotly.graph_objects as go
+from numpy.typing import ArrayLike
+
+from wscore.corpus.classes import find_class
 
 ACCENT = "#7a6ae0"
 CONTRAST = "#d9577f"
 NEUTRAL = "#8b909a"
+GOOD = "#12a37f"
+BAD = "#e0452f"
 
 # Okabe and Ito's colour-blind-safe palette, with mid-tones that read on white and on black.
 _CLASS_COLORS = (
@@ -20,6 +26,32 @@ _CLASS_COLORS = (
 def class_color(position: int) -> str:
     """The colour of a class, by its position among the project's classes."""
     return _CLASS_COLORS[position % len(_CLASS_COLORS)]
+
+
+def color_of(name: str | None, classes: Sequence[str]) -> str:
+    """The colour of the class with this name, or grey if there is none."""
+    position = find_class(name, classes) if name else None
+    return NEUTRAL if position is None else class_color(position)
+
+
+def band(x: ArrayLike, low: ArrayLike, high: ArrayLike, color: str = ACCENT) -> dict[str, Any]:
+    """A trace that shades the area between two curves."""
+    return {
+        "x": np.concatenate([x, np.flip(x)]).tolist(),
+        "y": np.concatenate([high, np.flip(low)]).tolist(),
+        "mode": "none",
+        "fill": "toself",
+        "fillcolor": color,
+        "opacity": 0.2,
+        "hoverinfo": "skip",
+        "showlegend": False,
+    }
+
+
+def diagonal(low: float, high: float) -> dict[str, Any]:
+    """A trace for the dotted line on which x equals y."""
+    line = {"color": NEUTRAL, "width": 1, "dash": "dot"}
+    return {"x": [low, high], "y": [low, high], "mode": "lines", "line": line, "hoverinfo": "skip"}
 
 
 def plain(text: str) -> str:

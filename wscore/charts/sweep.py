@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from wscore.charts.style import ACCENT, CONTRAST, NEUTRAL, figure
+from wscore.charts.style import ACCENT, CONTRAST, NEUTRAL, band, figure
 from wscore.project.settings import MODELS
 
 _COLORS = {"default": ACCENT, "paper": CONTRAST}
@@ -105,16 +104,7 @@ def _shift_legend(points: pd.DataFrame) -> list[dict[str, Any]]:
 
 def _band(rows: pd.DataFrame, color: str) -> dict[str, Any]:
     d, mean, sd = rows[["d", "roc_auc", "roc_auc_sd"]].to_numpy().T
-    return {
-        "x": np.concatenate([d, d[::-1]]).tolist(),
-        "y": np.concatenate([mean + sd, (mean - sd)[::-1]]).tolist(),
-        "mode": "none",
-        "fill": "toself",
-        "fillcolor": color,
-        "opacity": 0.2,
-        "hoverinfo": "skip",
-        "showlegend": False,
-    }
+    return band(d, mean - sd, mean + sd, color)
 
 
 def _against_d(

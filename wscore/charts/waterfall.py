@@ -6,17 +6,16 @@ import numpy as np
 import plotly.graph_objects as go
 
 from wscore import formats
-from wscore.charts.style import NEUTRAL, class_color, figure, plain, tick
+from wscore.charts.style import NEUTRAL, color_of, figure, plain, tick
 from wscore.project.reasons import Reasons
 
 
-def waterfall(reasons: Reasons, classes: Sequence[str], palette: Sequence[str] = ()) -> go.Figure:
+def waterfall(reasons: Reasons, classes: Sequence[str], palette: Sequence[str]) -> go.Figure:
     """Each bar starts where the one above ends, in the colour of the class that it favours.
 
-    `palette` is the whole project's classes, if `classes` are the two of one tag.
+    `palette` is the whole project's classes, which decide the colours.
     """
-    palette = list(palette or classes)
-    colors = [class_color(palette.index(name)) if name in palette else NEUTRAL for name in classes]
+    colors = [color_of(name, palette) for name in classes]
     steps = np.array([term.value for term in reasons.terms])
     values, starts = np.append(steps, reasons.total), np.append(np.cumsum(steps) - steps, 0)
     names = [term.name for term in reasons.terms]

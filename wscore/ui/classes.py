@@ -1,9 +1,8 @@
-"""Adding, renaming, merging and removing classes, and naming the class of everything else."""
+"""Adding, renaming, merging and removing classes."""
 
 import re
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -11,17 +10,15 @@ from streamlit.delta_generator import DeltaGenerator
 from wscore.errors import InputError
 from wscore.formats import quoted
 from wscore.project.classes import remove_class, rename_class
-from wscore.project.names import is_among
-from wscore.project.project import Project
 from wscore.ui.actions import button, key_handlers
+from wscore.ui.default_class import draw_default_class
 from wscore.ui.events import handler
 from wscore.ui.lfs.draft import follow_class
-from wscore.ui.markup import caption, chip, show
+from wscore.ui.markup import caption
 from wscore.ui.session import Session
-from wscore.ui.widgets import bound, kept, text_box
+from wscore.ui.widgets import kept, select_box, text_box
 
 _WIDTH = 480
-_NO_DEFAULT = "No class: work each one out"
 
 
 @dataclass
@@ -31,7 +28,6 @@ class Naming:
     added: str = ""
     old: str | None = None
     new: str = ""
-    rest: str = ""
 
 
 def draw_classes(session: Session) -> None:
@@ -42,7 +38,8 @@ def draw_classes(session: Session) -> None:
         if project.known_classes:
             _draw_changing(session, project.known_classes)
         if len(project.known_classes) > 1 and not project.multi_label:
-            _draw_default(session, project)
+            with st.container(width=_WIDTH):
+                draw_default_class(session)
 
 
 def draw_naming(session: Session, name: str = "page") -> None:
@@ -52,25 +49,6 @@ def draw_naming(session: Session, name: str = "page") -> None:
             label = "New classes, with commas between"
             text_box(session, label, session.state(Naming), "added", f"naming-{name}")
         button("Add classes", add.call())
-
-
-def ask_for_default(session: Session) -> None:
-    """While the rules name one class, ask what everything else is called."""
-    project = session.project
-    if not project.needs_default_class or not project.lfs:
-        return
-    [only] = project.known_classes
-    with st.container(horizontal=True, vertical_alignment="center", key="asking-default"):
-        show(
-            "So far there is one class, ",
-            chip(only, only, project.classes),
-            ". If that is all you look for, what is everything else called? Otherwise, write a "
-            "rule for a second class.",
-        )
-        with key_handlers("rest-box", {"Enter": name_the_rest}, width=170):
-            look: dict[str, Any] = {"placeholder": "such as other", "label_visibility": "collapsed"}
-            text_box(session, "Everything else is", session.state(Naming), "rest", **look)
-        button("Name the rest", name_the_rest.call())
 
 
 def _line() -> DeltaGenerator:
@@ -83,8 +61,7 @@ def _draw_changing(session: Session, names: tuple[str, ...]) -> None:
     naming = session.state(Naming)
     naming.old = naming.old if naming.old in names else None
     with _line():
-        index = names.index(naming.old) if naming.old else None
-        st.selectbox("Change", names, index, placeholder="A class", **kept(session, naming, "old"))
+        select_box("Change", names, kept(session, naming, "old"), placeholder="A class")
         with key_handlers("class-new-name", {"Enter": rename}):
             text_box(session, "New name", naming, "new")
         button("Rename", rename.call())
@@ -94,26 +71,6 @@ def _draw_changing(session: Session, names: tuple[str, ...]) -> None:
             "Giving it another class's name merges the two. Removing it deletes its labeling "
             "functions and your labels for it. Your file's own cells stay as they are."
         )
-
-
-def _draw_default(session: Session, project: Project) -> None:
-    options = ["", *project.known_classes]
-    default = next(
-        (name for name in options if is_among(name, [project.settings.default_class or ""])), ""
-    )
-    st.selectbox(
-        "Most rows that no rule reaches are",
-        options,
-        options.index(default),
-        format_func=lambda name: name or _NO_DEFAULT,
-        width=_WIDTH,
-        **bound(session, "default-class", default, partial(_set_default, session)),
-    )
-
-
-def _set_default(session: Session, name: str) -> bool:
-    description = f"Everything else is {name}" if name else "No default class"
-    return session.edit(partial(Project.with_settings, default_class=name or None), description)
 
 
 @handler
@@ -128,18 +85,6 @@ def add(session: Session, typed: str | None = None) -> None:
         session.say(
             f"The classes are now {quoted(session.project.known_classes, 'and')}.", "success"
         )
-
-
-@handler
-def name_the_rest(session: Session, typed: str | None = None) -> None:
-    """Make the typed name the class of everything else."""
-    naming = session.state(Naming)
-    name = (naming.rest if typed is None else typed).strip()
-    if not name or is_among(name, session.project.known_classes):
-        raise InputError("Type a name for everything else, such as “other”.")
-    if _set_default(session, name):
-        naming.rest = ""
-        session.say(f"Most rows that no rule reaches are now “{name}”.", "success")
 
 
 @handler

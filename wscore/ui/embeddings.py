@@ -23,10 +23,9 @@ from wscore.ui.actions import button, key_handlers
 from wscore.ui.embedding_jobs import EmbeddingJob, find_job, start_job, without_embeddings
 from wscore.ui.events import handler
 from wscore.ui.markup import caption, heading, note, show, tag
+from wscore.ui.progress import follow
 from wscore.ui.session import Session
 from wscore.ui.widgets import text_box
-
-POLL_SECONDS = 0.5
 
 _WHAT_FOR = (
     "A small language model tells which texts mean the same in other words. It lets a few "
@@ -58,7 +57,7 @@ def draw_waiting(session: Session) -> None:
     except InputError as error:
         job = EmbeddingJob(active=False, problem=str(error))
     if job and (job.active or (not job.problem and is_available(model))):
-        _poll(job, _meanwhile(project), [])
+        _follow(job, _meanwhile(project))
         return
     with st.container(horizontal=True, vertical_alignment="center", key="embeddings-waiting"):
         problem = job.problem if job and job.problem else _absence(model)
@@ -78,6 +77,13 @@ def draw_embeddings(session: Session) -> None:
         else:
             caption(f"{_WHAT_FOR} {_PRIVATE}")
             _draw_offer(session)
+
+
+def _follow(job: EmbeddingJob, meanwhile: str) -> None:
+    def progress() -> tuple[float, str]:
+        return job.share, f"Embeddings: {job.step.lower()}. You can carry on. {meanwhile}"
+
+    follow(progress, lambda: not job.active, cancel.call())
 
 
 def _draw_remedy(session: Session, model: EmbeddingModel) -> None:
@@ -126,17 +132,6 @@ def _draw_offer(session: Session) -> None:
                 label = "A model's name on the Hugging Face hub, or a folder"
                 text_box(session, label, choosing, "typed", placeholder=hint)
             button("Look it up", look_up.call(), tip=_LOOKING_UP)
-
-
-@st.fragment(run_every=POLL_SECONDS)
-def _poll(job: EmbeddingJob, meanwhile: str, runs: list[None]) -> None:
-    # Only a timed run may restart the page. Its first one is part of the page's own run.
-    if runs and not job.active:
-        st.rerun()
-    runs[:] = [None]
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        st.progress(job.share, f"Embeddings: {job.step.lower()}. You can carry on. {meanwhile}")
-        button("Cancel", cancel.call())
 
 
 @handler

@@ -15,9 +15,9 @@ from wscore.project.project import Project
 from wscore.project.reasons import reasons_in_text
 from wscore.ui.actions import action, button, open_page
 from wscore.ui.events import handler
-from wscore.ui.examples.labels import confidence
+from wscore.ui.examples.labels import chances
 from wscore.ui.excerpts import highlighted, voters
-from wscore.ui.markup import chip, colored, note, show, tag
+from wscore.ui.markup import chip, note, show, tag
 from wscore.ui.session import Session
 from wscore.ui.tags import pick_tag, tag_evaluation
 from wscore.ui.telling_words import text_share
@@ -100,10 +100,10 @@ def _steps(evaluation: Evaluation, row: int, palette: Sequence[str]) -> list[Mar
     steps = {
         "Rules match the text": highlighted(text, voters(evaluation, row), palette, width=380),
         "Their votes are weighed": _votes(evaluation, row, palette),
-        "The text has its say": tag("div", text_share(reasons, classes, palette), css="small")
+        "Its other words count too": tag("div", text_share(reasons, classes, palette), css="small")
         if reasons
         else tag("div", "Not in this project: its labels come from the votes alone.", css="muted"),
-        "The final label": _label(evaluation, row, palette),
+        "The final label": chances(evaluation.proba[row], classes, palette, 3),
     }
     return [
         tag("div", tag("div", f"{number}. {title}", css="step"), body)
@@ -151,19 +151,5 @@ def _votes(evaluation: Evaluation, row: int, palette: Sequence[str]) -> Markup:
 def _trust(model: Model, lf: int) -> str:
     accuracy, interval = model.estimated_accuracy_[lf], model.estimated_accuracy_interval_
     if interval is not None and np.isnan(interval[lf]).any():
-        return "too seldom beside other rules to judge"
+        return "shares too few rows with other rules to judge"
     return f"right about {accuracy:.0%} of the time" if np.isfinite(accuracy) else ""
-
-
-def _label(evaluation: Evaluation, row: int, palette: Sequence[str]) -> Markup:
-    classes, proba = evaluation.classes, evaluation.proba[row]
-    bars = [
-        tag(
-            "div",
-            tag("div", tag("b", confidence(proba[at])), f" {classes[at]}"),
-            tag("div", css="bar", style=f"width:{proba[at]:.1%};{colored(classes[at], palette)}"),
-            css="vote",
-        )
-        for at in np.argsort(-proba, kind="stable")[:3]
-    ]
-    return tag("div", *bars)

@@ -3,11 +3,9 @@
 from dataclasses import dataclass
 from functools import partial
 
-import streamlit as st
-
 from wscore.project.evaluation import Evaluation
 from wscore.ui.session import Session
-from wscore.ui.widgets import bound
+from wscore.ui.widgets import bound, select_box
 
 
 @dataclass
@@ -25,11 +23,6 @@ def chosen_tag(session: Session) -> str | None:
     return picked if picked in tags else tags[0]
 
 
-def choose_tag(session: Session, tag: str) -> None:
-    """Make `tag` the picked one."""
-    session.state(TagChoice).tag = tag
-
-
 def tag_evaluation(session: Session) -> Evaluation:
     """The results for the picked tag, or for the whole project if it has one label a row."""
     evaluation = session.evaluation
@@ -41,14 +34,7 @@ def tag_evaluation(session: Session) -> Evaluation:
 def pick_tag(session: Session) -> Evaluation:
     """Draw the picker if the project has tags, and return `tag_evaluation`."""
     if (tag := chosen_tag(session)) is not None:
-        tags = session.project.known_classes
-        st.selectbox(
-            "Tag",
-            tags,
-            index=tags.index(tag),
-            format_func="Tag: {}".format,
-            label_visibility="collapsed",
-            width=200,
-            **bound(session, "tag", tag, partial(choose_tag, session)),
-        )
+        titles = {name: f"Tag: {name}" for name in session.project.known_classes}
+        binding = bound(session, "tag", tag, partial(setattr, session.state(TagChoice), "tag"))
+        select_box("Tag", titles, binding, label_visibility="collapsed", width=200)
     return tag_evaluation(session)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import streamlit as st
 
@@ -13,11 +14,11 @@ from wscore.project.row_matching import guess_id_column, id_columns
 from wscore.project.text_change import TextChange
 from wscore.project.texts import add_texts, attach_test, replace_texts
 from wscore.ui.actions import button
-from wscore.ui.data.upload import Draft, drop_upload
+from wscore.ui.data.upload import PendingTable, drop_upload
 from wscore.ui.events import handler
 from wscore.ui.markup import caption, note, show, tag
 from wscore.ui.session import Session
-from wscore.ui.widgets import bound
+from wscore.ui.widgets import bound, select_box
 
 
 @dataclass(frozen=True)
@@ -45,19 +46,19 @@ class _Matching:
 
 
 def draw_change(
-    session: Session, draft: Draft, corpus: Corpus, purpose: str, use: str, is_ready: bool
+    session: Session, pending: PendingTable, corpus: Corpus, purpose: str, use: str, is_ready: bool
 ) -> None:
-    """The account of what would happen, and the button that makes it happen."""
+    """What would happen, and the button that makes it happen."""
     way, project, matching = CHANGES[purpose], session.project, session.state(_Matching)
     version, agreed = session.head.number, matching.agreed
-    id_column = _draw_id_column(session, draft, corpus) if way.matches_by_id else None
+    id_column = _draw_id_column(session, pending, corpus) if way.matches_by_id else None
 
-    def account() -> TextChange:
+    def compare() -> TextChange:
         with turn(session.store.owner):
             return way.change(project, corpus, id_column)
 
     with st.spinner("Comparing the rows…"):
-        change = draft.result("change", (version, corpus.columns, purpose, id_column), account)
+        change = pending.result("change", (version, corpus.columns, purpose, id_column), compare)
     if change.project == project:
         matching.agreed = None
         note("The project already has exactly these rows, so nothing would change.")
@@ -66,7 +67,7 @@ def draw_change(
     show(tag("div", tag("b", first)), *(tag("div", line) for line in others))
     if change.lost_labels:
         lost = [dict(zip(("Text", "Label", "Why"), one, strict=True)) for one in change.lost_labels]
-        with st.expander("Hand labels that cannot follow"):
+        with st.expander("Your labels that would be lost"):
             st.dataframe([row | {"Text": row["Text"][:300]} for row in lost], hide_index=True)
     with st.container(horizontal=True, vertical_alignment="center"):
         button(way.action, _agree.call(version), "primary", disabled=not is_ready)
@@ -77,13 +78,11 @@ def draw_change(
 
             def as_shown(latest: Project) -> Project:
                 if agreed != version or latest != project:
-                    raise InputError(
-                        "The project has changed. Read the account again, then repeat."
-                    )
+                    raise InputError("The project has changed. Check the summary, then try again.")
                 return change.project
 
             with turn(session.store.owner):
-                is_done = session.edit(as_shown, f"{way.action}: {draft.name}")
+                is_done = session.edit(as_shown, f"{way.action}: {pending.name}")
                 if is_done:
                     drop_upload(session, use)
                     session.forget(_Matching)
@@ -91,9 +90,9 @@ def draw_change(
         st.rerun()
 
 
-def _draw_id_column(session: Session, draft: Draft, corpus: Corpus) -> str | None:
+def _draw_id_column(session: Session, pending: PendingTable, corpus: Corpus) -> str | None:
     old, matching = session.project.corpus, session.state(_Matching)
-    names, guessed = draft.result(
+    names, guessed = pending.result(
         "ids",
         (old.key, corpus.columns),
         lambda: (id_columns(old, corpus), guess_id_column(old, corpus)),
@@ -101,16 +100,9 @@ def _draw_id_column(session: Session, draft: Draft, corpus: Corpus) -> str | Non
     options = ["", *names]
     chosen = matching.id_column if matching.id_column in options else guessed or ""
     if names:
-        st.selectbox(
-            "Rows are the same if they have",
-            options,
-            options.index(chosen),
-            format_func=lambda name: f"The same {name}" if name else "The same text",
-            width=320,
-            **bound(
-                session, "id-column", chosen, lambda name: setattr(matching, "id_column", name)
-            ),
-        )
+        titles = {name: f"The same {name or 'text'}" for name in options}
+        binding = bound(session, "id-column", chosen, partial(setattr, matching, "id_column"))
+        select_box("Rows are the same if they have", titles, binding, width=320)
     return chosen or None
 
 

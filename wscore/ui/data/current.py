@@ -1,6 +1,7 @@
 """The open project's data: what it is, and its columns' roles."""
 
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
@@ -12,8 +13,8 @@ from wscore.ui.actions import action, button
 from wscore.ui.data.gold_question import ask_about_learning
 from wscore.ui.data.roles import (
     ask_questions,
+    draw_corpus,
     draw_label_options,
-    draw_preview,
     draw_roles,
     roles_of,
     start_roles,
@@ -24,25 +25,23 @@ from wscore.ui.lfs.tabs import open_tab
 from wscore.ui.markup import caption, heading
 from wscore.ui.mistakes import refusals_in_place
 from wscore.ui.session import Session
+from wscore.ui.settings import change_setting
 
 _USE = "project"
 
 
 def draw_current(session: Session) -> None:
-    """A preview, with the rarer changes tucked below it."""
+    """A preview, with the rarer changes below it."""
     project, split = session.project, session.evaluation.split
     heading(f"This project's texts: {project.corpus.name or project.name}")
-    draw_preview(project.corpus, project.classes, 387, link="gold", hidden=split.final)
+    draw_corpus(project.corpus, project.classes, 387, link="gold", hidden=split.final)
     kept_back = f", and {len(split.final):,} wait for the final score" if len(split.final) else ""
     caption(
         f"The models learn from {formats.counted(len(split.train), 'row')}. "
         + (f"{len(split.live):,} held-out rows score them{kept_back}." if len(split.live) else "")
     )
 
-    def learn(learns: bool) -> None:
-        description = "Learn from the gold labels" if learns else "Only score with the gold labels"
-        session.edit(lambda latest: latest.with_settings(fit_on_gold=learns), description)
-
+    learn = partial(change_setting, session, "fit_on_gold")
     with st.container():
         ask_about_learning(session, project.corpus, "learn", project.learns_from_gold, learn)
     with st.expander("Change which column holds what"), refusals_in_place():

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from wscore.corpus.corpus import Corpus
+from wscore.project.project import Project
 from wscore.ui.session import Session
 from wscore.ui.widgets import bound
 
@@ -12,9 +13,8 @@ _ANSWERS = {True: "Yes, learn from them", False: "No, only score with them"}
 
 
 def has_partial_gold(corpus: Corpus) -> bool:
-    """Whether some training rows have a gold label, and others have none."""
-    has_gold = corpus.has_gold[~corpus.held_out]
-    return bool(has_gold.any() and not has_gold.all())
+    """Whether only some training rows have a gold label. A new project learns from those."""
+    return Project(corpus).learns_from_gold
 
 
 def ask_about_learning(

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 import streamlit as st
@@ -15,7 +16,7 @@ from wscore.ui.data.upload import Upload
 from wscore.ui.events import handler
 from wscore.ui.mistakes import refusals_in_place
 from wscore.ui.session import Session
-from wscore.ui.widgets import bound, kept, text_box
+from wscore.ui.widgets import bound, kept, select_box, text_box
 
 
 @dataclass
@@ -32,12 +33,12 @@ class HubChoice:
 
 
 def draw_hub(session: Session, upload: Upload) -> None:
-    """A name, and once it is found, its configs and splits. The rows become `upload`'s draft."""
+    """A name, and once it is found, its configs and splits. The rows go to `upload`."""
     choice = session.state(HubChoice)
     with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
         with key_handlers("hub-name", {"Enter": _look_up}):
             text_box(session, "Name", choice, "name", placeholder="fancyzhx/ag_news")
-        button("Look up", _look_up.call(""))
+        button("Look up", _look_up.call())
     with st.container(), refusals_in_place():
         if choice.wanted == "look up":
             with st.spinner("Asking the hub…"):
@@ -73,14 +74,11 @@ def progress_bar() -> Iterator[Callable[[int, int | None], None]]:
 
 def _draw_parts(session: Session, choice: HubChoice) -> None:
     if len(configs := list(choice.configs or {})) > 1:
-        mirror = bound(
-            session, "hub-config", choice.config, lambda name: _choose_config(choice, name)
-        )
-        st.selectbox("Config", configs, configs.index(choice.config or ""), **mirror)
+        choose = partial(_choose_config, choice)
+        select_box("Config", configs, bound(session, "hub-config", choice.config, choose))
     with st.container(horizontal=True, wrap=False):
         splits = list(dict.fromkeys([*_splits(choice), choice.split]))
-        mirror = kept(session, choice, "split")
-        st.selectbox("Split", splits, splits.index(choice.split), accept_new_options=True, **mirror)
+        select_box("Split", splits, kept(session, choice, "split"), accept_new_options=True)
         st.number_input(
             "Most rows",
             1,
@@ -103,7 +101,7 @@ def _choose_config(choice: HubChoice, config: str | None) -> None:
 
 
 @handler
-def _look_up(session: Session, typed: str) -> None:
+def _look_up(session: Session, typed: str = "") -> None:
     choice = session.state(HubChoice)
     choice.name, choice.wanted = typed or choice.name, "look up"
 

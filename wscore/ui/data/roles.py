@@ -1,6 +1,7 @@
 """Which column holds what, and the questions that a table leaves open."""
 
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ from wscore.ui.events import handler
 from wscore.ui.markup import join, note, show, tag
 from wscore.ui.session import Session
 from wscore.ui.tables import class_counts, sample_grid
-from wscore.ui.widgets import bound
+from wscore.ui.widgets import Binding, bound, select_box
 
 _SEPARATORS = {None: "No", "|": "Yes: a list, or a|b", " ": "Yes: with spaces between"}
 
@@ -55,14 +56,8 @@ def draw_roles(session: Session, roles: Roles, table: pa.Table, use: str) -> Non
 
     def choose(label: str, role: str, options: list[str], explanation: str | None = None) -> None:
         value = getattr(columns, role) or ""
-        st.selectbox(
-            label,
-            options,
-            options.index(value),
-            format_func=lambda name: name or "(none)",
-            help=explanation,
-            **bound(session, f"{use}-{role}", value, lambda name: _give(roles, table, role, name)),
-        )
+        binding = bound(session, f"{use}-{role}", value, partial(_give, roles, table, role))
+        select_box(label, {name: name or "(none)" for name in options}, binding, help=explanation)
 
     names = table.column_names
     with st.container(horizontal=True, wrap=False):
@@ -75,7 +70,7 @@ def draw_label_options(session: Session, roles: Roles, table: pa.Table, use: str
     """How to read the gold labels: which mean unknown, several in a cell, and their order."""
     columns = roles.columns
 
-    def mirror(name: str, value: Any) -> dict[str, Any]:
+    def binding_of(name: str, value: Any) -> Binding:
         def apply(new: Any) -> None:
             changes: dict[str, Any] = {name: tuple(new) if isinstance(new, list) else new}
             roles.columns = replace(roles.columns, **changes)
@@ -95,17 +90,12 @@ def draw_label_options(session: Session, roles: Roles, table: pa.Table, use: str
             options,
             unknown,
             format_func=lambda name: name or "(empty)",
-            **mirror("unknown", unknown),
+            **binding_of("unknown", unknown),
         )
-        marks = list(dict.fromkeys([*_SEPARATORS, *",;#/", columns.separator]))
-        st.selectbox(
-            "Several labels in a cell",
-            marks,
-            marks.index(columns.separator),
-            format_func=lambda mark: _SEPARATORS.get(mark, f"Yes: a{mark}b"),
-            placeholder="No",
-            **mirror("separator", columns.separator),
-        )
+        marks = [*_SEPARATORS, *",;#/", columns.separator]
+        titles = {mark: _SEPARATORS.get(mark, f"Yes: a{mark}b") for mark in marks}
+        separator = binding_of("separator", columns.separator)
+        select_box("Several labels in a cell", titles, separator, placeholder="No")
     order = list(columns.order)
     st.multiselect(
         "Order of the classes",
@@ -113,12 +103,12 @@ def draw_label_options(session: Session, roles: Roles, table: pa.Table, use: str
         order,
         placeholder=formats.listed(name for name in values if name not in unknown),
         help="Votes that are numbers count the classes from 0, in this order.",
-        **mirror("order", order),
+        **binding_of("order", order),
     )
     is_class = columns.minus_one_is_class
     if is_class or ("-1" in map(class_key, as_class) and "-1" not in values):
         label = "The label -1 is a class, and does not mean “unknown”"
-        st.checkbox(label, is_class, **mirror("minus_one_is_class", is_class))
+        st.checkbox(label, is_class, **binding_of("minus_one_is_class", is_class))
 
 
 def ask_questions(roles: Roles, corpus: Corpus, use: str) -> list[Question]:
@@ -154,13 +144,11 @@ def answer(session: Session, use: str, kind: str, values: list[str]) -> None:
         if kind != "label":
             roles.columns = replace(roles.columns, unknown=tuple(values))
         else:
-            roles.columns, roles.label_stated = (
-                replace(roles.columns, label=next(iter(values), None)),
-                True,
-            )
+            roles.columns = replace(roles.columns, label=next(iter(values), None))
+            roles.label_stated = True
 
 
-def draw_preview(
+def draw_corpus(
     corpus: Corpus,
     classes: tuple[str, ...],
     height: int,

@@ -2,15 +2,15 @@
 
 import streamlit as st
 
-from wscore.ui.data.draft import USE
 from wscore.ui.data.examples import draw_examples
 from wscore.ui.data.hub import draw_hub
-from wscore.ui.data.upload import Draft, draw_upload, upload_of
+from wscore.ui.data.review import USE
+from wscore.ui.data.upload import PendingTable, draw_upload, upload_of
 from wscore.ui.markup import heading
 from wscore.ui.session import Session
 
 
-def draw_sources(session: Session) -> Draft | None:
+def draw_sources(session: Session) -> PendingTable | None:
     """Draw the sources, and return the table that is waiting for the user's approval, if any."""
     heading("Your own texts")
     label = (
@@ -22,4 +22,4 @@ def draw_sources(session: Session) -> Draft | None:
         draw_hub(session, upload_of(session, USE))
     heading("Or an example")
     draw_examples(session)
-    return upload_of(session, USE).draft
+    return upload_of(session, USE).pending

@@ -22,7 +22,7 @@ from wscore.ui.events import handler
 from wscore.ui.markup import note, show, tag
 from wscore.ui.projects.shelf import open_project_file
 from wscore.ui.session import Session
-from wscore.ui.widgets import kept, queued
+from wscore.ui.widgets import kept, queued, select_box
 
 T = TypeVar("T")
 
@@ -50,7 +50,7 @@ _budget = MemoryBudget()
 
 
 @dataclass(frozen=True, eq=False)
-class Draft:
+class PendingTable:
     """A table that has been read, and is not in a project yet.
 
     `key` changes when the table does.
@@ -70,7 +70,7 @@ class Draft:
 
 @dataclass
 class Upload:
-    """A file, how to read it, and what came of that: a draft or a refusal."""
+    """A file, how to read it, and what came of that: a pending table or a refusal."""
 
     serial: int = 0  # a new one empties the uploader
     name: str = ""
@@ -81,7 +81,7 @@ class Upload:
     separator: str | None = None
     encoding: str | None = None
     read_as: Choices | None = None
-    draft: Draft | None = None
+    pending: PendingTable | None = None
     refusal: str = ""
 
     def clear(self) -> None:
@@ -89,14 +89,14 @@ class Upload:
         vars(self).update(vars(Upload(self.serial + 1)))
 
     def keep(self, session: Session, table: pa.Table | None = None) -> None:
-        """Make a table the draft. The server frees the oldest uploads when it holds too many."""
+        """Keep a table as pending. The server frees the oldest uploads when it holds too many."""
         n_bytes = len(self.data or b"") + (0 if table is None else table.nbytes)
         release = partial(_clear_if_alive, weakref.ref(self))
         _budget.hold(
             id(self), session.store.owner, n_bytes, release, limits.in_force.unpacked_bytes
         )
         key = f"{session.project_id}-{self.serial}-{hash(self.read_as)}"
-        self.draft = None if table is None else Draft(table, self.name, key)
+        self.pending = None if table is None else PendingTable(table, self.name, key)
 
 
 def _clear_if_alive(reference: Callable[[], Upload | None]) -> None:
@@ -117,7 +117,7 @@ def upload_of(session: Session, use: str) -> Upload:
 
 def draw_upload(
     session: Session, use: str, label: str, opens_projects: bool = False
-) -> Draft | None:
+) -> PendingTable | None:
     """Draw an uploader and its reading controls, and return the table once there is one."""
     upload = upload_of(session, use)
     key = f"{use}-{session.project_id}-{upload.serial}"
@@ -126,7 +126,7 @@ def draw_upload(
     with st.container():
         if (data := upload.data) is not None:
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-                show(tag("b", upload.name), css="file-name")
+                show(tag("b", upload.name))
                 button("Remove", drop_upload.call(use), "tertiary", icon="close")
             controls = st.container()
             _read(session, upload, data)
@@ -134,7 +134,7 @@ def draw_upload(
                 _draw_choices(session, upload, use)
             if upload.refusal:
                 note(upload.refusal, "error")
-    return upload.draft
+    return upload.pending
 
 
 @handler
@@ -168,7 +168,7 @@ def _read(session: Session, upload: Upload, data: bytes) -> None:
     choices = Choices(upload.header, upload.separator, upload.sheet, upload.encoding)
     if choices == upload.read_as:
         return
-    upload.read_as, upload.draft, upload.refusal = None, None, ""
+    upload.read_as, upload.pending, upload.refusal = None, None, ""
     try:
         with st.spinner("Reading the file…"), turn(session.store.owner, len(data)) as worker:
             upload.read_as = choices
@@ -181,15 +181,8 @@ def _read(session: Session, upload: Upload, data: bytes) -> None:
 
 def _draw_choices(session: Session, upload: Upload, use: str) -> None:
     def choose(label: str, choice: str, options: dict[Any, str]) -> None:
-        values = [None, *options]
-        st.selectbox(
-            label,
-            values,
-            values.index(getattr(upload, choice)),
-            format_func=lambda value: options.get(value, "Guess"),
-            placeholder="Guess",
-            **kept(session, upload, choice, use),
-        )
+        binding = kept(session, upload, choice, use)
+        select_box(label, {None: "Guess", **options}, binding, placeholder="Guess")
 
     if len(sheets := upload.sheets or []) > 1:
         choose("Sheet", "sheet", {name: name for name in sheets})

@@ -55,7 +55,7 @@ class Address:
         return RowFilter(**given)
 
     def choose(self, name: str, text: str | None) -> None:
-        """Set one filter as the user did, or with no text drop it. A single row gives way to it."""
+        """Set one filter, or with no text drop it. Either also drops the filter on one row."""
         setattr(self, name, text or getattr(Address, name))
         self.row = ""
         if name == "about":

@@ -10,7 +10,7 @@ from wscore.lfs.pattern import needed_columns
 from wscore.project.evaluation import Evaluation
 from wscore.project.project import Project
 from wscore.project.rows import RowFilter, gold_tags, own_label_of
-from wscore.ui.actions import action
+from wscore.ui.actions import action, option
 from wscore.ui.events import handler
 from wscore.ui.examples.address import show_only
 from wscore.ui.examples.labels import NO_TAG, chips, names_of, relabeled, row_name, verdict
@@ -117,10 +117,7 @@ def _own_label(project: Project, row: int) -> Markup | str:
     ]
     if project.multi_label:
         offers.append((NO_TAG, pick_tag.call(row, None), bool(own and own.label == ())))
-    buttons = [
-        action(call, f"✓ {name}" if given else name, css="button chosen" if given else "button")
-        for name, call, given in offers
-    ]
+    buttons = [option(call, f"✓ {name}" if given else name, given) for name, call, given in offers]
     if own and not own.sampled:
         buttons.append(action(pick.call(row, None), "Take back", css="link small"))
     return _fact(explained("Your label", _PICKED), *buttons)

@@ -12,7 +12,7 @@ from wscore.ui.examples.address import Address, drop_filter, show_only
 from wscore.ui.examples.labels import row_name
 from wscore.ui.markup import show
 from wscore.ui.session import Session
-from wscore.ui.widgets import bound, kept, text_box
+from wscore.ui.widgets import bound, button_row, kept, select_box, text_box
 
 VIEWS = {"browse": "Browse", "teach": "Label to teach", "label": "Label to score"}
 
@@ -43,16 +43,8 @@ def draw_view(session: Session, address: Address) -> str:
     """The switch between browsing rows and the two queues."""
     if address.view not in VIEWS:
         address.view = "browse"
-    st.container(key="view", width="content").segmented_control(
-        "View",
-        VIEWS,
-        default=address.view,
-        required=True,
-        format_func=VIEWS.__getitem__,
-        **_UNLABELED,
-        **kept(session, address, "view"),
-    )
-    return address.view
+    with st.container(key="view", width="content"):
+        return button_row("View", VIEWS, kept(session, address, "view"), **_UNLABELED)
 
 
 def draw_filters(session: Session, address: Address) -> None:
@@ -106,7 +98,7 @@ def described(wanted: RowFilter) -> str:
         wanted.lf and f"“{wanted.lf}” votes",
         wanted.lf_j and wanted.lf_k and f"“{wanted.lf_j}” and “{wanted.lf_k}” both vote",
         wanted.lf_j and wanted.factor and f"their {wanted.factor} dependency favours a class",
-        wanted.decided_by and f"the label hangs on “{wanted.decided_by}”",
+        wanted.decided_by and f"the label depends on “{wanted.decided_by}”",
         wanted.label and f"the label is “{wanted.label}”",
         wanted.gold and f"the gold label is “{wanted.gold}”",
         _kind(wanted),
@@ -143,20 +135,16 @@ def _draw_search(session: Session, address: Address) -> None:
             address,
             field,
             apply=partial(address.choose, field),
-            placeholder="Describe the texts" if searching.by_meaning else "Search, any pattern",
+            placeholder="Describe the texts"
+            if searching.by_meaning
+            else "Search for a word or pattern",
             type="search",
             live=True,
             **_UNLABELED,
         )
-        st.selectbox(
-            "Search by",
-            [False, True],
-            index=int(searching.by_meaning),
-            format_func=lambda by_meaning: "by meaning" if by_meaning else "by words",
-            width=130,
-            **_UNLABELED,
-            **bound(session, "search-by", searching.by_meaning, partial(_search_by, session)),
-        )
+        binding = bound(session, "search-by", searching.by_meaning, partial(_search_by, session))
+        ways = {False: "by words", True: "by meaning"}
+        select_box("Search by", ways, binding, width=130, **_UNLABELED)
 
 
 def _search_by(session: Session, by_meaning: bool) -> None:
@@ -174,12 +162,5 @@ def _select(
     """A link may name something that is gone. It stays on offer, so that it can be taken off."""
     value = getattr(address, name)
     titles.setdefault(value, value)
-    st.selectbox(
-        label,
-        titles,
-        list(titles).index(value),
-        titles.__getitem__,
-        width=width,
-        **_UNLABELED,
-        **bound(session, f"rows-{name}", value, partial(address.choose, name)),
-    )
+    binding = bound(session, f"rows-{name}", value, partial(address.choose, name))
+    select_box(label, titles, binding, width=width, **_UNLABELED)

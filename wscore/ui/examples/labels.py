@@ -9,7 +9,7 @@ from wscore import formats
 from wscore.corpus.corpus import Corpus
 from wscore.project.evaluation import Evaluation
 from wscore.project.project import Project
-from wscore.ui.markup import chip, join, tag
+from wscore.ui.markup import chip, colored, join, tag
 
 NO_TAG = "no tag"
 
@@ -41,6 +41,19 @@ def confidence(probability: float) -> str:
     return ">99.9%" if 0.999 < probability < 1 else formats.percent(probability)
 
 
+def chances(proba: np.ndarray, classes: Sequence[str], palette: Sequence[str], most: int) -> Markup:
+    """A bar for each of the likeliest classes, in its colour among the `palette`."""
+    cells = []
+    for at in np.argsort(-proba, kind="stable")[:most]:
+        bar = tag("span", style=f"{colored(classes[at], palette)};width:{proba[at]:.1%}")
+        cells += [
+            tag("span", classes[at]),
+            tag("span", bar, css="track"),
+            tag("span", confidence(proba[at])),
+        ]
+    return tag("div", *cells, css="chances")
+
+
 def verdict(evaluation: Evaluation, row: int) -> Markup:
     """A row's predicted label with its confidence, or why it has none."""
     sure = evaluation.confidence[row]
@@ -57,7 +70,7 @@ def verdict(evaluation: Evaluation, row: int) -> Markup:
 def relabeled(project: Project, rows: Sequence[int], label: str | Sequence[str] | None) -> Project:
     """Give rows a label of the user's own.
 
-    A corrected row stays in the random sample: dropping those that look wrong would flatter.
+    A corrected row stays in the random sample, since dropping such rows would raise the scores.
     """
     sample = {own.row for own in project.own_labels if own.sampled}
     project = project.label_rows([row for row in rows if row not in sample], label)

@@ -13,7 +13,7 @@ from wscore.project.cache import stage
 from wscore.project.evaluation import Evaluation
 from wscore.project.reasons import support
 from wscore.project.rows import RowFilter, gold_tags, similarity
-from wscore.ui.actions import action
+from wscore.ui.actions import action, tick_box
 from wscore.ui.examples.address import show_only
 from wscore.ui.examples.bulk import bulk_offer
 from wscore.ui.examples.cursor import Cursor, listed, open_row, step, tick, turn_page
@@ -68,7 +68,7 @@ def _lines(
         ticked, chosen = row in cursor.ticked, row == cursor.row
         yield tag(
             "div",
-            action(tick.call(row), "✓" * ticked, css="tick", tip="Untick" if ticked else "Tick"),
+            tick_box(tick.call(row), ticked, "this row"),
             action(open_row.call(row), side, excerpt, css="chosen" if chosen else ""),
             css="in-view" if chosen else "",
         )

@@ -1,4 +1,4 @@
-"""Beside each queue: how many rows are labeled, and what those labels have bought."""
+"""Beside each queue: how many rows are labeled, and what those labels have changed."""
 
 from collections import Counter
 
@@ -17,6 +17,7 @@ from wscore.ui.examples.labels import NO_TAG
 from wscore.ui.examples.queues import answers
 from wscore.ui.markup import caption, chip, explained, heading, note, show, table, tag
 from wscore.ui.session import Session
+from wscore.ui.settings import change_setting
 from wscore.ui.strip import ACCURACY, MACRO_F1, ROC_AUC, points_badge
 from wscore.ui.widgets import page_link
 
@@ -33,7 +34,7 @@ def draw_sample_progress(evaluation: Evaluation) -> None:
     show(table(["", "Known to within (95%)"], widths))
     caption(
         "Rows come in random order and are held out from training, so they score the models "
-        f"fairly. {MILESTONE} give a rough score, and four times as many halve its interval."
+        f"fairly. {MILESTONE} rows give a rough score. Four times as many halve its interval."
     )
     if not evaluation.project.active_lfs:
         page_link("labeling_functions", "Scores also need a labeling function", ":material/edit:")
@@ -58,7 +59,7 @@ def draw_teaching_progress(evaluation: Evaluation) -> None:
 
 @handler
 def _use_text(session: Session) -> None:
-    session.edit(lambda project: project.with_settings(refine=True), "Let the labels use the text")
+    change_setting(session, "refine", True)
 
 
 def _draw_tally(evaluation: Evaluation, given: list[OwnLabel], n_left: int) -> None:

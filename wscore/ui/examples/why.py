@@ -14,7 +14,7 @@ from wscore.ui.examples.labels import confidence
 from wscore.ui.markup import caption, heading, show
 from wscore.ui.session import Session
 from wscore.ui.telling_words import text_share
-from wscore.ui.widgets import chart, kept, page_link
+from wscore.ui.widgets import chart, kept, page_link, select_box
 
 _LOG_ODDS = "Log-odds are the log of one class's probability over another's. The terms add up."
 _HIGHEST_ODDS = 1_000_000
@@ -60,20 +60,10 @@ def _choose(session: Session, row: int, positions: list[int], prefix: str) -> in
     names = list(shares)
     if comparison.row != row or comparison.name not in names:
         comparison.row, comparison.name = row, names[0]
-    st.selectbox(
-        "Compare",
-        names,
-        names.index(comparison.name),
-        format_func=lambda name: f"{prefix} {name} ({confidence(shares[name])})",
-        label_visibility="collapsed",
-        width=260,
-        **kept(
-            session,
-            comparison,
-            "name",
-            f"compare-{row}-{digest([float(share) for share in shares.values()])}",
-        ),
-    )
+    titles = {name: f"{prefix} {name} ({confidence(share)})" for name, share in shares.items()}
+    # The browser knows its choice by the title, so new titles need a new widget.
+    binding = kept(session, comparison, "name", f"compare-{row}-{digest(list(titles.values()))}")
+    select_box("Compare", titles, binding, label_visibility="collapsed", width=260)
     return evaluation.classes.index(comparison.name)
 
 

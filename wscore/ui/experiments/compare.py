@@ -22,7 +22,7 @@ from wscore.ui.experiments.settings import draw_settings
 from wscore.ui.markup import caption, explained, heading, note, show, tag
 from wscore.ui.session import Session
 from wscore.ui.settings import use_model
-from wscore.ui.strip import ROC_AUC
+from wscore.ui.strip import MACRO_F1, ROC_AUC
 from wscore.ui.widgets import chart, page_link
 
 ABOUT = {
@@ -35,7 +35,7 @@ ABOUT = {
 _LABELED = {"Labeled": "The share of rows that get a label: they have a vote, and no tie."}
 _WITH_GOLD = _LABELED | {
     "Accuracy": "How often the label is right. A tie counts as a guess between the tied classes.",
-    "Macro-F1": "The mean over classes of F1, so a rare class counts as much as a common one.",
+    "Macro-F1": MACRO_F1,
     "Brier": "The squared error of the probabilities, from 0 to 2. Lower is better.",
     "ROC-AUC": ROC_AUC,
 }

@@ -2,18 +2,14 @@
 
 from collections.abc import Sequence
 
-import streamlit as st
-
 from wscore.experiments.jobs import JOBS, Job
 from wscore.experiments.sweep import Trial
 from wscore.formats import counted
 from wscore.project.project import Project
-from wscore.ui.actions import button
 from wscore.ui.events import handler
 from wscore.ui.markup import note
+from wscore.ui.progress import follow
 from wscore.ui.session import Session
-
-POLL_SECONDS = 1.0
 
 
 def find_job(session: Session, kind: str) -> Job | None:
@@ -29,8 +25,18 @@ def start_job(session: Session, kind: str, project: Project, trials: Sequence[Tr
 
 def follow_job(job: Job, kind: str, n_shown: int) -> None:
     """Progress and a way to cancel, and a rerun whenever there is more than `n_shown` to show."""
+
+    def progress() -> tuple[float, str]:
+        text = f"{n_shown:,} of {len(job.trials):,} fits. You may leave this page."
+        if n_ahead := JOBS.n_ahead(job):
+            text += f" Taking turns with others: {counted(n_ahead, 'visitor')} ahead."
+        return n_shown / len(job.trials), text
+
+    def has_news() -> bool:
+        return job.state != "active" or len(job.outcomes) != n_shown
+
     if job.state == "active" or len(job.outcomes) != n_shown:
-        _poll(job, kind, n_shown, [])
+        follow(progress, has_news, _cancel.call(kind))
     elif job.state == "failed":
         note(
             "The experiment stopped early, perhaps for lack of memory. The server's log has the "
@@ -39,20 +45,6 @@ def follow_job(job: Job, kind: str, n_shown: int) -> None:
         )
     elif job.state == "cancelled":
         note(f"Cancelled after {n_shown:,} of {len(job.trials):,} fits. Run it again to carry on.")
-
-
-@st.fragment(run_every=POLL_SECONDS)
-def _poll(job: Job, kind: str, n_shown: int, runs: list[None]) -> None:
-    # Only a timed run may restart the page. Its first one is part of the page's own run.
-    if runs and (job.state != "active" or len(job.outcomes) != n_shown):
-        st.rerun()
-    runs[:] = [None]
-    text = f"{n_shown:,} of {len(job.trials):,} fits. You may leave this page."
-    if n_ahead := JOBS.n_ahead(job):
-        text += f" Taking turns with others: {counted(n_ahead, 'visitor')} ahead."
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        st.progress(n_shown / len(job.trials), text)
-        button("Cancel", _cancel.call(kind))
 
 
 @handler

@@ -1,6 +1,6 @@
 """The chosen label model's own setting, and what it has to say about its fit."""
 
-from functools import partial
+from collections.abc import Sequence
 
 import streamlit as st
 
@@ -10,7 +10,8 @@ from wscore.project.evaluation import Evaluation
 from wscore.project.settings import MODELS
 from wscore.ui.markup import chip, explained, heading, note, show, table
 from wscore.ui.session import Session
-from wscore.ui.widgets import bound, page_link
+from wscore.ui.settings import setting
+from wscore.ui.widgets import page_link
 
 R_VALUES = (0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0)
 
@@ -20,7 +21,7 @@ def draw_settings(session: Session, evaluation: Evaluation, refusal: str) -> Non
     settings = session.project.settings
     heading(MODELS[settings.model])
     if not refusal:
-        _draw_balance(evaluation)
+        _draw_balance(evaluation, session.project.classes)
     if settings.model == "paper":
         st.select_slider(
             "Regularization r",
@@ -28,7 +29,7 @@ def draw_settings(session: Session, evaluation: Evaluation, refusal: str) -> Non
             settings.regularization,
             help="How hard the fit pulls LF weights towards 1 and dependency weights towards 0. "
             "The lower it is, the more dependencies can hurt.",
-            **bound(session, "r", settings.regularization, partial(_regularize, session)),
+            **setting(session, "regularization"),
         )
     elif settings.model != "majority":
         page_link("results", "Give the class balance", ":material/tune:")
@@ -36,11 +37,7 @@ def draw_settings(session: Session, evaluation: Evaluation, refusal: str) -> Non
         note(sentence)
 
 
-def _regularize(session: Session, r: float) -> None:
-    session.edit(lambda project: project.with_settings(regularization=r), f"Regularization {r:g}")
-
-
-def _draw_balance(evaluation: Evaluation) -> None:
+def _draw_balance(evaluation: Evaluation, palette: Sequence[str]) -> None:
     classes, columns = evaluation.classes, {}
     if evaluation.project.settings.model != "majority":  # it only counts votes
         assumed = "Each class's share before the model looks at a row's votes."
@@ -48,7 +45,7 @@ def _draw_balance(evaluation: Evaluation) -> None:
     implied = "The mean of the model's probabilities over the training rows."
     columns[explained("Implied", implied)] = implied_balance(evaluation)
     rows = [
-        [chip(name, name, classes), *map(formats.percent, shares)]
+        [chip(name, name, palette), *map(formats.percent, shares)]
         for name, *shares in zip(classes, *columns.values(), strict=True)
     ]
     show(table(["Class balance", *columns], rows), css="balance")

@@ -2,7 +2,6 @@
 
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
-from itertools import count
 from typing import Any
 
 import streamlit as st
@@ -15,7 +14,7 @@ from wscore.ui.events import handler
 from wscore.ui.experiments.truth import draw_truth
 from wscore.ui.markup import heading, note
 from wscore.ui.session import Session
-from wscore.ui.widgets import bound
+from wscore.ui.widgets import Binding, bound, button_row, select_box
 
 _KINDS = {True: "One class, as keywords", False: "Either class"}
 
@@ -57,16 +56,14 @@ def _simulate(session: Session) -> None:
     chosen = _chosen(session)
     planted = tuple(chosen.pop(factor) for factor in FACTORS)
     project = simulated_project(Recipe(planted=planted, **chosen))
-    taken = {listing.name for listing in session.store.projects()}
-    names = (f"{project.name} ({number})" if number > 1 else project.name for number in count(1))
-    if session.create(replace(project, name=next(name for name in names if name not in taken))):
+    if session.create(replace(project, name=session.store.unused_name(project.name))):
         session.say("The simulation is now your open project.", "success")
 
 
 def _draw_form(session: Session) -> None:
     chosen, changes = _chosen(session), session.state(RecipeChanges).values
 
-    def binding(name: str) -> dict[str, Any]:
+    def binding(name: str) -> Binding:
         return bound(session, f"simulate-{name}", chosen[name], partial(changes.__setitem__, name))
 
     def entry(name: str) -> dict[str, Any]:
@@ -76,14 +73,7 @@ def _draw_form(session: Session) -> None:
         st.number_input("Rows", *BOUNDS["n_rows"], step=1000, **entry("n_rows"))
         st.number_input("Labeling functions", *BOUNDS["n_lfs"], **entry("n_lfs"))
         st.number_input("Seed", *BOUNDS["seed"], **entry("seed"))
-    st.segmented_control(
-        "Each LF votes for",
-        _KINDS,
-        default=chosen["keywords"],
-        required=True,
-        format_func=_KINDS.__getitem__,
-        **binding("keywords"),
-    )
+    button_row("Each LF votes for", _KINDS, binding("keywords"))
     share: dict = {"step": 0.01, "format": "percent"}
     spread = "Each LF's is drawn evenly from this range."
     with st.container(horizontal=True, wrap=False, gap="medium"):
@@ -98,5 +88,5 @@ def _draw_form(session: Session) -> None:
     heading("Dependencies to plant", "Each goes on a random pair of LFs on which it can act.")
     with st.container(horizontal=True, wrap=False, gap="xsmall"):
         for name in FACTORS:
-            st.selectbox(name.capitalize(), range(MAX_PLANTED + 1), chosen[name], **binding(name))
+            select_box(name.capitalize(), range(MAX_PLANTED + 1), binding(name))
     button("Simulate, and open as a project", _simulate.call(), "primary", icon="casino")

@@ -8,16 +8,13 @@ import streamlit as st
 
 from wscore import formats
 from wscore.charts.structure import AGREE, OPPOSE, structure_graph, structure_heat_map
-from wscore.charts.style import NEUTRAL, class_color
-from wscore.corpus.classes import find_class
+from wscore.charts.style import color_of
 from wscore.experiments.graph import drawing_order, structure_of
 from wscore.project.evaluation import Evaluation
-from wscore.project.project import Project
 from wscore.structure.sparse_low_rank import Structure
-from wscore.ui.experiments.choice import kept_choice
 from wscore.ui.markup import heading, show, tag
 from wscore.ui.session import Session
-from wscore.ui.widgets import chart
+from wscore.ui.widgets import button_row, chart, kept
 
 EDGE_COUNTS = (10, 20, 40)
 FEWEST_LFS = 20
@@ -45,16 +42,18 @@ def draw_structure(session: Session, evaluation: Evaluation) -> None:
     with st.spinner("Learning the structure…"):
         structure = structure_of(evaluation)
     shown = session.state(StructureView)
-    choose = partial(kept_choice, session, label_visibility="collapsed")
+    choose = partial(button_row, label_visibility="collapsed")
     left, right = st.columns(2)
     with left, st.container(horizontal=True, vertical_alignment="center", height=42, border=False):
         heading("Graph", "Two LFs are joined if the class does not explain how they vote together.")
         n_edges = EDGE_COUNTS[0]
         if len(structure.edges) > n_edges:
-            n_edges = choose("Edges", {n: f"Top {n}" for n in EDGE_COUNTS}, shown, "n_edges")
+            n_edges = choose(
+                "Edges", {n: f"Top {n}" for n in EDGE_COUNTS}, kept(session, shown, "n_edges")
+            )
     with right, st.container(horizontal=True, vertical_alignment="center", height=42, border=False):
         heading("What links the votes", _SPLIT)
-        part = choose("Part of the heat map", PARTS, shown, "part")
+        part = choose("Part of the heat map", PARTS, kept(session, shown, "part"))
 
     edges = structure.edges[:n_edges]
     names = drawing_order(structure.names, edges, FEWEST_LFS)
@@ -65,7 +64,8 @@ def draw_structure(session: Session, evaluation: Evaluation) -> None:
     limit = max(np.abs(np.triu(matrix, 1)).max() * 0.6, FAINT[part])
     height = max(HEIGHT, 90 + 12 * len(names))
     with left:
-        colors = {name: _color(session.project, name) for name in names}
+        project = session.project
+        colors = {name: color_of(project.lf(name).label, project.classes) for name in names}
         chart(structure_graph(colors, edges, height), "structure-graph")
     with right:
         chart(structure_heat_map(names, matrix, limit, height), "structure-heat-map")
@@ -84,9 +84,3 @@ def _draw_key(structure: Structure, n_edges: int, n_lfs: int) -> None:
         f"{found}{strongest}. Shown: {n_lfs} of {len(structure.names)} LFs.",
         css="small",
     )
-
-
-def _color(project: Project, name: str) -> str:
-    label = project.lf(name).label
-    position = find_class(label, project.classes) if label else None
-    return NEUTRAL if position is None else class_color(position)

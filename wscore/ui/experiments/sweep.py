@@ -15,13 +15,12 @@ from wscore.project.evaluation import Evaluation
 from wscore.project.ranking import ranks_on_gold
 from wscore.ui.actions import button
 from wscore.ui.events import handler
-from wscore.ui.experiments.choice import kept_choice
 from wscore.ui.experiments.curves import draw_curves
 from wscore.ui.experiments.running import find_job, follow_job, start_job
 from wscore.ui.markup import caption, heading, note, show, table
 from wscore.ui.session import Session
 from wscore.ui.tags import chosen_tag
-from wscore.ui.widgets import kept
+from wscore.ui.widgets import button_row, kept
 
 _STALE = "The project has changed since this sweep. Run it again to bring the curves up to date."
 _OWN_KEYWORDS = (
@@ -107,12 +106,10 @@ def _resume_plan(session: Session) -> None:
 
 
 def _choose_end_model(session: Session) -> None:
-    end_model = kept_choice(
-        session,
+    end_model = button_row(
         "Classifier",
         END_MODELS,
-        session.state(SweepPlan),
-        "end_model",
+        kept(session, session.state(SweepPlan), "end_model"),
         help="The linear one is that of the other pages, and takes seconds. The paper's "
         "three-layer network is slower, and is averaged over runs.",
     )

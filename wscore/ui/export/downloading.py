@@ -13,7 +13,7 @@ from wscore.project.evaluation import Evaluation
 from wscore.ui.downloads import download_button
 from wscore.ui.markup import note
 from wscore.ui.session import Session
-from wscore.ui.widgets import kept
+from wscore.ui.widgets import button_row, kept
 
 FORMATS = {"csv": "CSV", "xlsx": "Excel", "parquet": "Parquet", "jsonl": "JSON Lines"}
 
@@ -52,15 +52,7 @@ def draw_download(
             disabled=bool(refusal),
             in_worker=in_worker,
         )
-        st.segmented_control(
-            "Format",
-            FORMATS,
-            default=format,
-            required=True,
-            format_func=FORMATS.__getitem__,
-            label_visibility="collapsed",
-            **kept(session, state, "ending"),
-        )
+        button_row("Format", FORMATS, kept(session, state, "ending"), label_visibility="collapsed")
     if refusal:
         note(refusal, "error")
     elif format in GUARDED_FORMATS and (guarded := guarded_cells(shown)):

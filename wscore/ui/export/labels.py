@@ -1,7 +1,6 @@
 """The labeled rows: their download, their counts, how they were made, and a preview."""
 
 from dataclasses import dataclass
-from functools import partial
 
 import streamlit as st
 
@@ -16,11 +15,12 @@ from wscore.project.project import Project
 from wscore.ui.actions import action, button, open_page, rows_link
 from wscore.ui.events import handler
 from wscore.ui.export.downloading import draw_download
-from wscore.ui.export.preview import draw_preview
+from wscore.ui.export.preview import draw_labeled_rows
 from wscore.ui.markup import caption, heading, join, note, show
 from wscore.ui.session import Session
+from wscore.ui.settings import setting
 from wscore.ui.tables import class_counts
-from wscore.ui.widgets import bound, page_link
+from wscore.ui.widgets import page_link
 
 
 @dataclass
@@ -49,7 +49,9 @@ def draw_labels(session: Session) -> None:
     )
     _draw_advice(evaluation, counts)
     source, hidden = corpus.source_table, evaluation.split.final
-    draw_preview(table, source, corpus.columns.text, 317, hidden=hidden, numbers=corpus.row_numbers)
+    draw_labeled_rows(
+        table, source, corpus.columns.text, 317, hidden=hidden, numbers=corpus.row_numbers
+    )
     for text in renaming_notes(source, table):
         caption(text)
     caption(
@@ -89,7 +91,7 @@ def _draw_method(session: Session, counts: LabelCounts) -> None:
             refine,
             help="Weighs each text's words together with its votes, so that rows with no vote get "
             "a label too.",
-            **bound(session, "refine", refine, partial(_refine, session)),
+            **setting(session, "refine"),
         )
         show(action(open_page.call("results", {}), "More settings, under Results", css="link"))
 
@@ -101,7 +103,7 @@ def draw_final_score(session: Session) -> None:
         return
     heading("Final score")
     caption(
-        f"Tuning against the live score flatters it, so {n_rows:,} held-out rows have been kept "
+        f"Tuning against a score makes it too high, so {n_rows:,} held-out rows have been kept "
         "out of every number so far. Score them once, when you are done."
     )
     if session.state(FinalScore).project is not session.evaluation.project:
@@ -128,8 +130,3 @@ def score_final_rows(session: Session) -> None:
 def _accuracy(quality: LabelQuality) -> str:
     low, high = (f"{end:.0%}" for end in quality.interval)
     return f"{formats.percent(quality.accuracy)} ({low} to {high})"
-
-
-def _refine(session: Session, on: bool) -> None:
-    description = "Use the text too" if on else "Use the votes alone"
-    session.edit(lambda project: project.with_settings(refine=on), description)

@@ -7,7 +7,7 @@ from wscore.export.cells import text_cells
 from wscore.ui.tables import sample_grid
 
 
-def draw_preview(
+def draw_labeled_rows(
     labeled: pa.Table, source: pa.Table, text: str, height: int, **rows: np.ndarray
 ) -> None:
     """`labeled` is `source` with columns added. `rows` are as in `sample_grid`."""

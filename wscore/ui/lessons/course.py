@@ -14,6 +14,7 @@ from wscore.ui.lessons.parts import Lesson, Step
 from wscore.ui.markup import note, show, tag
 from wscore.ui.session import Session
 from wscore.ui.widgets import bound as mirrored
+from wscore.ui.widgets import button_row
 
 LESSONS = {
     module.LESSON.slug: module.LESSON
@@ -61,16 +62,8 @@ def _advance(session: Session, by: int) -> None:
 def _draw_menu(session: Session, slug: str, step: int) -> None:
     titles = {one.slug: f"{number} · {one.title}" for number, one in enumerate(LESSONS.values(), 1)}
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        st.segmented_control(
-            "Lesson",
-            titles,
-            default=slug,
-            required=True,
-            format_func=titles.__getitem__,
-            label_visibility="collapsed",
-            width="stretch",
-            **mirrored(session, "lesson", slug, partial(_go, session)),
-        )
+        binding = mirrored(session, "lesson", slug, partial(_go, session))
+        button_row("Lesson", titles, binding, label_visibility="collapsed", width="stretch")
         # The shortcuts are the keys that a presenter's remote sends.
         first, last = ((slug, step) == _ROUTE[end] for end in (0, -1))
         button("Previous", _advance.call(-1), key="PageUp", disabled=first)

@@ -2,8 +2,8 @@
 
 from streamlit.delta_generator import DeltaGenerator
 
-from wscore.charts.lessons import GOOD, axis, curves, line
-from wscore.charts.style import ACCENT, CONTRAST, NEUTRAL
+from wscore.charts.lessons import axis, curves, line
+from wscore.charts.style import ACCENT, CONTRAST, GOOD, NEUTRAL
 from wscore.formats import score
 from wscore.lessons.abstention import DS, REGULARIZATION, REGULARIZATIONS, figure_one
 from wscore.lessons.structure import (

@@ -3,8 +3,8 @@
 import numpy as np
 from streamlit.delta_generator import DeltaGenerator
 
-from wscore.charts.lessons import GOOD, against_truth, axis, band, curves, line
-from wscore.charts.style import ACCENT
+from wscore.charts.lessons import against_truth, axis, curves, line
+from wscore.charts.style import ACCENT, GOOD, band
 from wscore.lessons.common import lf_names
 from wscore.lessons.triplets import (
     FIRST,
@@ -41,7 +41,7 @@ def _draw_chance(picture: DeltaGenerator) -> str:
     result = scatter_near_chance(slide("Rows", "chance-rows", (100, 300, 1000, 3000), 1000))
     low, middle, high = result.percentiles.T
     lines = [
-        band("Four samples in five", THIRD_ACCURACIES, low, high),
+        band(THIRD_ACCURACIES, low, high) | {"name": "Four samples in five", "showlegend": True},
         line("Truth", THIRD_ACCURACIES, np.full(len(low), FIRST), GOOD, "dot"),
         line("Median estimate", THIRD_ACCURACIES, middle, ACCENT),
     ]

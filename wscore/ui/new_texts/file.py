@@ -22,12 +22,12 @@ from wscore.export.labeler import Labeler
 from wscore.hosting.turns import turn
 from wscore.project.evaluation import Evaluation
 from wscore.ui import markup
-from wscore.ui.data.upload import Draft, draw_upload, upload_of
+from wscore.ui.data.upload import PendingTable, draw_upload, upload_of
 from wscore.ui.export.downloading import draw_download
-from wscore.ui.export.preview import draw_preview
+from wscore.ui.export.preview import draw_labeled_rows
 from wscore.ui.markup import chip, heading, note, show
 from wscore.ui.session import Session
-from wscore.ui.widgets import bound
+from wscore.ui.widgets import bound, select_box
 
 _MOST_CLASSES = 12
 
@@ -43,29 +43,29 @@ def draw_file(session: Session, labeler: Labeler) -> None:
     """The uploader, and then the labeled rows."""
     heading("Label a file")
     about = "CSV, Excel, JSON, Parquet or plain text. It is not added to the project."
-    if not (draft := draw_upload(session, "new-texts", about)):
+    if not (pending := draw_upload(session, "new-texts", about)):
         return
-    table = _rows(draft)
+    table = _rows(pending)
     if not table.num_rows:
-        raise InputError(f"There are no rows in {draft.name}.")
+        raise InputError(f"There are no rows in {pending.name}.")
     column, evaluation = _choose_column(session, table, labeler), session.evaluation
 
     def label_in_turn() -> tuple[pa.Table, Written]:
         with st.spinner("Labeling…"), turn(session.store.owner):
             return _labeled(table, column, evaluation)
 
-    rows, written = draft.result("labels", (evaluation.project, column), label_in_turn)
+    rows, written = pending.result("labels", (evaluation.project, column), label_in_turn)
     latest = partial(_latest_labels, session, column)
-    stem = Path(draft.name).stem
+    stem = Path(pending.name).stem
     draw_download(session, "Download labeled file", rows, latest, "-labeled", stem, in_worker=False)
     for text in written.notes:
         note(text, "warning")
-    draw_preview(rows, table, column, 282)
+    draw_labeled_rows(rows, table, column, 282)
     show(_comparison(written.counts, labeler))
 
 
-def _rows(draft: Draft) -> pa.Table:
-    return draft.result("table", None, partial(with_tool_labels, draft.table))
+def _rows(pending: PendingTable) -> pa.Table:
+    return pending.result("table", None, partial(with_tool_labels, pending.table))
 
 
 def _choose_column(session: Session, table: pa.Table, labeler: Labeler) -> str:
@@ -77,14 +77,8 @@ def _choose_column(session: Session, table: pa.Table, labeler: Labeler) -> str:
         guess_columns(table, None, "", "").text if position is None else names[position]
     )
     if len(names) > 1:
-        choose = partial(setattr, state, "column")
-        st.selectbox(
-            "Column with the texts",
-            names,
-            names.index(column),
-            width=260,
-            **bound(session, "new-text-column", column, choose),
-        )
+        binding = bound(session, "new-text-column", column, partial(setattr, state, "column"))
+        select_box("Column with the texts", names, binding, width=260)
     return column
 
 
@@ -97,10 +91,10 @@ def _labeled(table: pa.Table, column: str, evaluation: Evaluation) -> tuple[pa.T
 
 def _latest_labels(session: Session, column: str, evaluation: Evaluation) -> pa.Table:
     """The rows to download. The button holds no table, so that a removed upload is freed."""
-    if not (draft := upload_of(session, "new-texts").draft):
+    if not (pending := upload_of(session, "new-texts").pending):
         raise InputError("That file is no longer on the server. Upload it again.")
-    label = partial(_labeled, _rows(draft), column, evaluation)
-    return draft.result("labels", (evaluation.project, column), label)[0]
+    label = partial(_labeled, _rows(pending), column, evaluation)
+    return pending.result("labels", (evaluation.project, column), label)[0]
 
 
 def _comparison(new: Counts, labeler: Labeler) -> markup.Markup:

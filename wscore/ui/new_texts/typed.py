@@ -8,9 +8,9 @@ from markupsafe import Markup
 
 from wscore.export.labeler import Labeled, Labeler
 from wscore.formats import percent, quoted
-from wscore.ui.examples.labels import chips, confidence, names_of
+from wscore.ui.examples.labels import chances, chips, confidence, names_of
 from wscore.ui.excerpts import highlighted
-from wscore.ui.markup import caption, chip, colored, explained, heading, join, show, tag
+from wscore.ui.markup import caption, chip, explained, heading, join, show, tag
 from wscore.ui.session import Session
 from wscore.ui.telling_words import text_share
 from wscore.ui.widgets import text_box
@@ -47,7 +47,7 @@ def draw_typed(session: Session, labeler: Labeler) -> None:
     labeled = labeler.apply(pa.table({labeler.text_column: [text]}), texts_only=True)
     show(_verdict(labeler, labeled), css="new-verdict")
     if not np.isnan(labeled.decision.confidence[0]):
-        show(_probabilities(labeled.proba[0], labeler.classes), css="chances")
+        show(chances(labeled.proba[0], labeler.classes, labeler.classes, _MOST_CLASSES))
     _draw_reasons(text, labeler, labeled)
     if silent := labeled.texts.silent:
         caption(f"A typed text has no other columns, so these abstain: {quoted(silent, 'and')}.")
@@ -68,19 +68,6 @@ def _verdict(labeler: Labeler, labeled: Labeled) -> Markup:
     else:
         reason = "Two classes tie."
     return join([tag("span", "No label", css="label"), tag("span", reason, css="muted")])
-
-
-def _probabilities(proba: np.ndarray, classes: tuple[str, ...]) -> Markup:
-    """A bar for each of the likeliest classes."""
-    cells = []
-    for at in np.argsort(-proba, kind="stable")[:_MOST_CLASSES]:
-        bar = tag("span", style=f"{colored(classes[at], classes)};width:{proba[at]:.1%}")
-        cells += [
-            tag("span", classes[at]),
-            tag("span", bar, css="track"),
-            tag("span", confidence(proba[at])),
-        ]
-    return join(cells)
 
 
 def _draw_reasons(text: str, labeler: Labeler, labeled: Labeled) -> None:

@@ -51,4 +51,4 @@ def draw_calibration(evaluation: Evaluation) -> None:
     two = len(evaluation.classes) == 2
     name = f"Probability of {evaluation.classes[1]}" if two else "Confidence"
     chart(calibration_plots({name: curve}, _HEIGHT), "calibration")
-    caption("Dots on the line mean that the probabilities can be taken at their word.")
+    caption("Dots on the line mean that the probabilities can be trusted.")

@@ -1,5 +1,7 @@
 """Which classes are taken for which. Every count opens its rows."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from markupsafe import Markup
 
@@ -12,15 +14,18 @@ MAX_CLASSES = 20
 _MAX_NAMED, _MAX_MISTAKES = 4, 20
 
 
-def draw_confusion(evaluation: Evaluation) -> None:
-    """The confusion matrix of a project with one label a row, or of one tag."""
+def draw_confusion(evaluation: Evaluation, palette: Sequence[str]) -> None:
+    """The confusion matrix of a project with one label a row, or of one tag.
+
+    `palette` is the whole project's classes, which decide the colours.
+    """
     if (scores := evaluation.class_scores) is None:
         return
     if len(evaluation.classes) <= MAX_CLASSES:
         heading(
             "Confusion matrix", "Held-out rows by their gold class and the label that they get."
         )
-        show(_matrix(evaluation, scores.confusion), css="confusion")
+        show(_matrix(evaluation, scores.confusion, palette), css="confusion")
         caption("Gold classes run down, and the labels given run across. A count opens its rows.")
     else:
         heading("Commonest mistakes", "Held-out rows whose label is not their gold class.")
@@ -32,11 +37,11 @@ def is_narrow(evaluation: Evaluation) -> bool:
     return len(evaluation.classes) == 2
 
 
-def _matrix(evaluation: Evaluation, counts: np.ndarray) -> Markup:
+def _matrix(evaluation: Evaluation, counts: np.ndarray, palette: Sequence[str]) -> Markup:
     classes, numbered = evaluation.classes, len(evaluation.classes) > _MAX_NAMED
     counts = counts if counts[:, -1].any() else counts[:, :-1]
     header: list[Markup | str] = [
-        chip(str(at + 1) if numbered else name, name, classes, tip=name)
+        chip(str(at + 1) if numbered else name, name, palette, tip=name)
         for at, name in enumerate(classes)
     ]
     header += [explained("blank", "Left without a label.")] * (counts.shape[1] - len(classes))
@@ -51,7 +56,7 @@ def _matrix(evaluation: Evaluation, counts: np.ndarray) -> Markup:
             )
             for given, count in enumerate(counts[gold])
         ]
-        rows.append([chip(f"{gold + 1} {name}" if numbered else name, name, classes, name), *cells])
+        rows.append([chip(f"{gold + 1} {name}" if numbered else name, name, palette, name), *cells])
     return table(["", *header], rows)
 
 

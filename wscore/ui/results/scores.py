@@ -8,8 +8,8 @@ from wscore.project.evaluation import Evaluation
 from wscore.project.results import Step, steps
 from wscore.ui.actions import rows_link
 from wscore.ui.markup import caption, chip, colored, explained, heading, show, table, tag
+from wscore.ui.strip import MACRO_F1
 
-_MACRO_F1 = "The mean of the classes' F1, in which a rare class counts as much as a common one."
 _BY_CLASS = {
     "Precision": "Of the held-out rows that get this label, the share that truly have it.",
     "Recall": "Of the held-out rows that truly have this label, the share that get it.",
@@ -31,7 +31,7 @@ def draw_steps(evaluation: Evaluation) -> None:
         header += [
             explained("Right where labeled", f"How often a row that is not blank {right}."),
             explained("Right of all rows", f"How often a row {right}. A blank counts as wrong."),
-            explained("Macro-F1", _MACRO_F1),
+            explained("Macro-F1", MACRO_F1),
         ]
         rows = [[*row, *_step_scores(step)] for row, step in zip(rows, found, strict=True)]
     show(table(header, rows), css="steps scored" if quality else "steps")
@@ -45,13 +45,10 @@ def draw_steps(evaluation: Evaluation) -> None:
         )
 
 
-def draw_classes(evaluation: Evaluation) -> None:
+def draw_class_scores(evaluation: Evaluation) -> None:
     """How many rows get each class or tag and, with gold labels, how many of them rightly."""
-    classes, scores, multi = (
-        evaluation.classes,
-        evaluation.class_scores,
-        evaluation.project.multi_label,
-    )
+    classes, scores = evaluation.classes, evaluation.class_scores
+    multi = evaluation.project.multi_label
     heading("Each tag" if multi else "Each class")
     n_rows = evaluation.corpus.n_source_rows
     counts = evaluation.predicted_tags[:n_rows].sum(axis=0)

@@ -19,13 +19,13 @@ from wscore.ui.data.changes import CHANGES, draw_change
 from wscore.ui.data.gold_question import ask_about_learning, has_partial_gold
 from wscore.ui.data.roles import (
     ask_questions,
+    draw_corpus,
     draw_label_options,
-    draw_preview,
     draw_roles,
     roles_of,
     start_roles,
 )
-from wscore.ui.data.upload import Draft, drop_upload, upload_of
+from wscore.ui.data.upload import PendingTable, drop_upload, upload_of
 from wscore.ui.events import handler
 from wscore.ui.markup import caption, heading
 from wscore.ui.mistakes import refusals_in_place
@@ -38,7 +38,7 @@ _NEW = "Start a new project"
 
 @dataclass
 class Plan:
-    """What the draft is for. The page creates a `wanted` project, so that it can show progress."""
+    """What the table is for. The page creates a `wanted` project, so that it can show progress."""
 
     purpose: str = _NEW
     name: str = ""
@@ -47,17 +47,17 @@ class Plan:
     wanted: bool = False
 
 
-def draw_draft(session: Session, draft: Draft) -> None:
+def draw_review(session: Session, pending: PendingTable) -> None:
     """The guessed columns, open to correction, what to do with the table, and a preview."""
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        heading(f"Does {draft.name} look right?")
+        heading(f"Does {pending.name} look right?")
         button("Cancel", drop_upload.call(USE), "tertiary")
-    table = draft.result("table", None, lambda: with_tool_labels(draft.table))
+    table = pending.result("table", None, lambda: with_tool_labels(pending.table))
     roles = roles_of(session, USE)
-    if not roles or roles.key != draft.key:
-        roles = start_roles(session, USE, draft.key, _guess(table))
+    if not roles or roles.key != pending.key:
+        roles = start_roles(session, USE, pending.key, _guess(table))
         session.forget(Plan)
-        session.state(Plan).name = draft.name.rsplit(".", 1)[0] or draft.name
+        session.state(Plan).name = pending.name.rsplit(".", 1)[0] or pending.name
     with st.container():
         if notes := reading_notes(table):
             caption(" ".join(notes))
@@ -66,10 +66,12 @@ def draw_draft(session: Session, draft: Draft) -> None:
         if roles.columns.label:
             with st.expander("How to read the gold labels"):
                 draw_label_options(session, roles, table, USE)
-    corpus = draft.result("corpus", roles.columns, lambda: Corpus(table, roles.columns, draft.name))
+    corpus = pending.result(
+        "corpus", roles.columns, lambda: Corpus(table, roles.columns, pending.name)
+    )
     with st.container():
         is_ready = all(one.kind == "label" for one in ask_questions(roles, corpus, USE))
-    draw_preview(corpus, corpus.classes, 212)
+    draw_corpus(corpus, corpus.classes, 212)
     with st.container(border=True), refusals_in_place():
         plan = session.state(Plan)
         purposes = [_NEW, *CHANGES]
@@ -82,16 +84,18 @@ def draw_draft(session: Session, draft: Draft) -> None:
             **kept(session, plan, "purpose"),
         )
         if plan.purpose == _NEW:
-            _draw_new_project(session, draft, corpus, is_ready)
+            _draw_new_project(session, pending, corpus, is_ready)
         else:
-            draw_change(session, draft, corpus, plan.purpose, USE, is_ready)
+            draw_change(session, pending, corpus, plan.purpose, USE, is_ready)
 
 
-def _draw_new_project(session: Session, draft: Draft, corpus: Corpus, is_ready: bool) -> None:
+def _draw_new_project(
+    session: Session, pending: PendingTable, corpus: Corpus, is_ready: bool
+) -> None:
     plan = session.state(Plan)
     ask_about_learning(session, corpus, "learn-new", plan.learns, partial(setattr, plan, "learns"))
     others = [name for name in corpus.table.column_names if name not in corpus.columns.names]
-    guessed = draft.result("voting", corpus.columns, lambda: guess_vote_columns(corpus))
+    guessed = pending.result("voting", corpus.columns, lambda: guess_vote_columns(corpus))
     voting = [name for name in (guessed if plan.voting is None else plan.voting) if name in others]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         text_box(session, "Project name", plan, "name", max_chars=100)
@@ -135,7 +139,7 @@ def _create(session: Session) -> None:
 
 
 def _guess(table: pa.Table) -> Columns:
-    """The reader's guess, or where it has none the first column: here the user can see and say."""
+    """The reader's guess or, if it has none, the first column, which the user can correct."""
     try:
         return guess_columns(table)
     except InputError:
