@@ -28,9 +28,15 @@ def true_or_false(value: object, name: str) -> bool:
     return bool(value)
 
 
+def is_list(value: object) -> bool:
+    """Whether `value` holds several values, as a list, an array or a generator does."""
+    is_one = isinstance(value, str | bytes) or getattr(value, "ndim", None) == 0
+    return isinstance(value, Iterable) and not is_one
+
+
 def list_of(values: Iterable[T], kind: type[T], what: str) -> list[T]:
     """`values` as a list, if each is a `kind`. `what` names them, in the plural."""
-    if isinstance(values, str | bytes | kind) or not isinstance(values, Iterable):
+    if isinstance(values, kind) or not is_list(values):
         found = type(values).__name__
         raise InputError(f"Give the {what} as a list, not as one {found}.")
     listed = list(values)

@@ -58,7 +58,7 @@ def test_a_link_to_a_pair_can_be_cleared(project):
         ({"low": "x"}, "must be a number"),
         ({"lf_j": "gone", "lf_k": "bad"}, "no labeling function 'gone'"),
         ({"search": "[label] = positive"}, "holds the gold labels"),
-        ({"label": "gone"}, "There is no class 'gone'"),
+        ({"label": "gone"}, "'gone' is not one of the classes"),
         ({"show": "odd"}, "There are no 'odd' rows"),
         ({"like": "3"}, "needs embeddings"),
         ({"show": "shifted"}, "No dependency is on"),

@@ -132,3 +132,13 @@ def test_only_true_or_false_is_taken_for_a_switch(project, value):
     ):
         with pytest.raises(InputError, match="True or False"):
             call()
+
+
+def test_an_array_of_no_dimensions_is_not_taken_for_a_list(project):
+    for call in (
+        project.add_lfs,
+        project.with_classes,
+        lambda rows: project.label_rows(rows, "pos"),
+    ):
+        with pytest.raises(InputError, match="as a list"):
+            call(np.array(1))

@@ -1,4 +1,4 @@
-"""What every command needs about its files. It leaves the engine unimported."""
+"""What every command needs about its files. It imports none of the code that fits models."""
 
 from argparse import Namespace
 from collections.abc import Sequence

@@ -25,16 +25,16 @@ from wscore.project.project import Project
 from wscore.project.rule_notes import rule_notes
 
 
-def project_from(args: Namespace, **settings: Any) -> tuple[Project, list[str]]:
+def project_from(args: Namespace, multi_label: bool, **settings: Any) -> tuple[Project, list[str]]:
     """Read the files. Returns the project, and notes on what was guessed or is doubtful.
 
     Running a command asks for the final score, so no rows are kept back.
     """
     mapping, named = dict(args.map_class), [*(args.classes or ()), *args.add_class]
     corpus = _corpus_from(args)
+    multi_label = multi_label or corpus.multi_label
     lfs, notes = [], reading_notes(corpus.table)
     if args.lfs:
-        multi_label = settings.get("multi_label", corpus.multi_label)
         rules = read_rules(args.lfs, None, [*corpus.classes, *named, *mapping], multi_label)
         lfs, notes = map_classes(rules.lfs, mapping), [*notes, *rules.notes]
         lfs = list(one_tag_each(lfs, (*corpus.classes, *named))) if multi_label else lfs
@@ -45,7 +45,8 @@ def project_from(args: Namespace, **settings: Any) -> tuple[Project, list[str]]:
     if args.vote_columns is not None or not (args.lfs or args.votes):
         lfs += column_lfs(corpus, args.vote_columns or None, mapping=mapping)
     project = Project(corpus, Path(args.train).stem).with_classes({*named})
-    project = _with_lfs(project.with_settings(model=args.model, keep_final=False, **settings), lfs)
+    settings |= {"model": args.model, "keep_final": False, "multi_label": multi_label}
+    project = _with_lfs(project.with_settings(**settings), lfs)
     if args.votes:
         votes = read_label_matrix(args.votes, n_rows=corpus.n_source_rows)
         project = with_votes(project, votes, coding=args.vote_coding)

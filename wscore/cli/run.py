@@ -15,10 +15,6 @@ from wscore.export.labeler_file import save_labeler
 from wscore.export.labels import labels_table
 from wscore.export.project_file import save_project
 from wscore.export.writers import (
-    GUARDED_FORMATS,
-    guard_note,
-    guarded_cells,
-    table_format,
     write_tables,
 )
 from wscore.formats import spelled
@@ -36,9 +32,7 @@ def execute(args: Namespace) -> None:
     inputs = [args.train, args.test, args.lfs, args.votes]
     check_outputs(inputs, args.out, args.save, args.save_labeler)
     settings = {name: getattr(args, name) for name in _SETTINGS}
-    project, notes = project_from(
-        args, **settings, **({"multi_label": True} if args.multi_label else {})
-    )
+    project, notes = project_from(args, args.multi_label, **settings)
     _check_default_class(project)
     if args.class_balance:
         project = project.with_settings(class_balance=_balance(project, args.class_balance))
@@ -57,10 +51,8 @@ def execute(args: Namespace) -> None:
         save_labeler(project, args.save_labeler)
     if args.out:
         table = labels_table(evaluation)
-        write_tables([table], args.out)
         results["notes"] += renaming_notes(project.corpus.source_table, table)
-        if table_format(args.out) in GUARDED_FORMATS and (guarded := guarded_cells(table)):
-            results["notes"].append(guard_note(guarded))
+        results["notes"] += write_tables([table], args.out)
     if args.save:
         save_project(project, args.save)
     print(json.dumps(results) if args.json else as_text(results))

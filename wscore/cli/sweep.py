@@ -24,7 +24,7 @@ _TITLES = {
 def execute(args: Namespace) -> None:
     """Print a line, or a JSON object, for each d."""
     trials = plan(args.d or PAPER_D, [args.model], args.end_model, args.runs)
-    project, notes = project_from(args, **({"multi_label": True} if args.tag else {}))
+    project, notes = project_from(args, multi_label=bool(args.tag))
     if args.tag:
         project = project.for_tag(args.tag)
     elif project.multi_label:

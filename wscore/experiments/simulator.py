@@ -10,7 +10,7 @@ from numbers import Real
 import numpy as np
 
 from wscore import limits
-from wscore.errors import InputError
+from wscore.errors import InputError, true_or_false
 from wscore.factors.definitions import FACTORS, SWING_AGREEING, Dependency, factor_index
 from wscore.factors.field import Field
 from wscore.factors.graph import Graph, weighted_graph
@@ -80,7 +80,7 @@ def simulate(
     for name, value in (("n_classes", n_classes), ("seed", seed)):
         if not isinstance(value, int | np.integer) or value < 0:
             raise InputError(f"{name} must be a whole number, 0 or more, not {value!r}.")
-    rng = np.random.default_rng(seed)
+    rng, one_class = np.random.default_rng(seed), true_or_false(one_class, "one_class")
     silent = Column(np.empty(0, np.int32), np.empty(0, np.int16))
     blank = Votes.from_columns([silent] * n_lfs, 0, n_classes)
     shares = [1.0] * n_classes if class_balance is None else class_balance
@@ -90,7 +90,9 @@ def simulate(
     own_class = np.arange(n_lfs)[:, None] % n_classes == np.arange(n_classes)
     slots = Slots(own_class if one_class else np.ones_like(own_class))
 
-    graph, strengths = _plant(dependencies or {}, weight, blank, slots, rng)
+    graph, strengths = _plant(
+        {} if dependencies is None else dependencies, weight, blank, slots, rng
+    )
     field = Field(slots, graph)
     theta, firing = _independent_weights(slots, accuracy, coverage, balance, one_class)
     if len(graph):

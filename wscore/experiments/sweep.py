@@ -13,7 +13,7 @@ import pandas as pd
 from wscore import limits
 from wscore.downstream.metrics import Auc, roc_auc
 from wscore.downstream.network import embed, network_scores
-from wscore.errors import InputError, require
+from wscore.errors import InputError, is_list, require
 from wscore.project.cache import stage
 from wscore.project.changes import safe_share
 from wscore.project.decision import by_votes_alone
@@ -96,7 +96,7 @@ def plan(
     tag: str | None = None,
 ) -> list[Trial]:
     """The trials of a sweep. A whole curve comes before any second run, so it shows early."""
-    if not isinstance(d, Iterable):
+    if not is_list(d):
         raise InputError(f"d must be a list of whole numbers, such as [0, 1, 5], not {d!r}.")
     values = list(d)
     limits.check_limit(len(values), MAX_VALUES_OF_D, "values of d")
@@ -107,7 +107,7 @@ def plan(
         raise InputError(f"There is no end model {end_model!r}. Choose linear or mlp.")
     if not (isinstance(runs, Integral) and 1 <= runs <= MAX_RUNS):
         raise InputError(f"The number of runs must be from 1 to {MAX_RUNS}, not {runs!r}.")
-    names = models if isinstance(models, Iterable) and not isinstance(models, str) else [models]
+    names = models if is_list(models) else [models]
     checked = dict.fromkeys(Settings(model=name).model for name in names)
     return [
         Trial(model, value, end_model, seed, tag)

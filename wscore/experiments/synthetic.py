@@ -1,4 +1,4 @@
-"""A simulation dressed as a project: texts, keyword LFs, gold labels, and the truth behind them."""
+"""A simulation as a project: texts, keyword LFs, gold labels, and the truth behind them."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ RECIPE_COLUMN = "simulation"
 
 _FILLERS = np.array(["".join(word) for word in product("bdklmnst", "aeiou", "klmnr", "ao")])
 _FILLERS_PER_TEXT = 12
-_FILLER_LEANING = 0.3  # the spread of a filler's log-odds: enough to learn from, too little to win
+_FILLER_LEANING = 0.3  # the spread of a filler's log-odds, which is small beside a keyword's
 
 
 @dataclass(frozen=True)

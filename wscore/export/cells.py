@@ -46,11 +46,8 @@ def text_cells(column: pa.ChunkedArray, field: pa.Field) -> pa.Array:
 def padded_width(field: pa.Field) -> int:
     """The digits of a column of ids that a workbook showed as ``00001``. 0 for other columns."""
     code = number_format(field, float)
-    return (
-        len(code)
-        if pa.types.is_integer(field.type) and code.startswith("00") and not code.strip("0")
-        else 0
-    )
+    is_padded = pa.types.is_integer(field.type) and code.startswith("00") and not code.strip("0")
+    return len(code) if is_padded else 0
 
 
 def python_cells(column: pa.ChunkedArray) -> list[Any]:

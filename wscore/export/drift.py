@@ -39,7 +39,7 @@ class Counts:
         )
 
 
-def differences(old: Counts, new: Counts, classes: Sequence[str]) -> list[str]:
+def drift_notes(old: Counts, new: Counts, classes: Sequence[str]) -> list[str]:
     """A sentence on the coverage and one on the classes' shares, if they have clearly changed.
 
     A change is clear if chance does not explain it, and it is 10 points or a factor of two.

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from wscore.corpus.classes import class_column
 from wscore.corpus.columns import find_column
-from wscore.errors import InputError
+from wscore.errors import InputError, is_list
 from wscore.formats import spelled
 from wscore.lfs.external import function_columns
 from wscore.lfs.lf import LF
@@ -21,7 +21,7 @@ Functions = Iterable[Function] | Mapping[str, Function]
 
 def matched_functions(functions: Functions, lfs: Sequence[LF]) -> dict[str, Function]:
     """Each function under the name of the LF that holds its votes."""
-    if isinstance(functions, str) or not isinstance(functions, Iterable):
+    if not is_list(functions):
         raise InputError("Give the labeling functions as a list, even if there is only one.")
     given = list(functions.values() if isinstance(functions, Mapping) else functions)
     if not given:
@@ -57,8 +57,9 @@ def with_function_votes(
             indices = np.full(table.num_rows, ABSTAIN, np.int16)
             indices[column.rows] = column.classes
             added[lf.column] = class_column(indices, order)
+    table = table.drop_columns([name for name in added if name in table.column_names])
     for name, cells in added.items():
-        table = table.drop_columns([name] * (name in table.column_names)).append_column(name, cells)
+        table = table.append_column(name, cells)
     return table
 
 

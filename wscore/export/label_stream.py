@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -14,14 +13,10 @@ from wscore.corpus.layout import Choices
 from wscore.corpus.parts import reading_notes
 from wscore.corpus.table import Progress, iter_tables
 from wscore.errors import InputError, require
-from wscore.export.drift import Counts, differences
+from wscore.export.drift import Counts, drift_notes
 from wscore.export.label_columns import renaming_notes
 from wscore.export.new_texts import column_name
 from wscore.export.writers import (
-    GUARDED_FORMATS,
-    guard_note,
-    guarded_cells,
-    table_format,
     write_tables,
 )
 
@@ -63,16 +58,9 @@ def label_file(
     if progress is not None and not callable(progress):
         raise InputError("`progress` must be a function of the rows done and their total.")
     choices = replace(choices, columns=(column_name(text_column) or labeler.text_column,))
-    is_guarded, guarded = table_format(target) in GUARDED_FORMATS, Counter[str]()
     parts, written = labeled_parts(labeler, iter_tables(source, choices, progress), text_column)
-
-    def count_guarded(part: pa.Table) -> pa.Table:
-        guarded.update(guarded_cells(part) if is_guarded else ())
-        return part
-
-    write_tables(map(count_guarded, parts), target)
-    written.notes += [guard_note(guarded)] if guarded else []
-    return written
+    notes = write_tables(parts, target)
+    return replace(written, notes=written.notes + notes)
 
 
 def labeled_parts(
@@ -88,7 +76,7 @@ def labeled_parts(
         written.notes = [
             *reading_notes(table),
             *labeled.texts.notes,
-            *differences(labeler.fitted_on, written.counts, labeler.classes),
+            *drift_notes(labeler.fitted_on, written.counts, labeler.classes),
             *renaming_notes(table, rows),
         ]
         return rows

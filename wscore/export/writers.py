@@ -30,14 +30,21 @@ GUARDED_FORMATS = ("csv", "tsv")
 Tables = Iterable[pa.Table]
 
 
-def write_tables(tables: Tables, path: str | Path) -> None:
+def write_tables(tables: Tables, path: str | Path) -> list[str]:
     """Write tables with the same columns as one file, in the format that its extension names.
 
-    Only one table is held at a time. The file appears whole or not at all.
+    Only one table is held at a time. The file appears whole or not at all. Returns the
+    `guard_note`, if any cell got an apostrophe.
     """
-    format = table_format(path)
+    format, guarded = table_format(path), Counter[str]()
+
+    def count_guarded(table: pa.Table) -> pa.Table:
+        guarded.update(guarded_cells(table) if format in GUARDED_FORMATS else ())
+        return table
+
     with atomic_file(path) as stream:
-        _WRITERS[format](tables, stream)
+        _WRITERS[format](map(count_guarded, tables), stream)
+    return [guard_note(guarded)] if guarded else []
 
 
 def write_table(table: pa.Table, format: str, stream: IO[bytes]) -> None:

@@ -10,7 +10,7 @@ from wscore.downstream.metrics import Auc, roc_auc
 from wscore.factors.field import Field
 from wscore.factors.slots import Slots
 from wscore.formats import counted, score
-from wscore.lessons.common import fit_likelihood, remembered
+from wscore.lessons.common import cached, fit_likelihood
 from wscore.models.fitting.weights import FIXED, Weights
 from wscore.models.paper import PaperModel
 from wscore.project.evaluation import Evaluation
@@ -64,7 +64,7 @@ class Figure:
         )
 
 
-@remembered
+@cached
 def figure_one(regularization: float) -> Figure:
     """Fit both models on the example's training rows, and score them on its held-out ones."""
     project = example_project("imdb").with_settings(regularization=regularization)

@@ -8,7 +8,7 @@ import numpy as np
 from wscore.bound import PosteriorShift, posterior_shift
 from wscore.factors.definitions import SWING, Dependency, factor_index
 from wscore.formats import score
-from wscore.lessons.common import remembered
+from wscore.lessons.common import cached
 from wscore.models.loglinear import GivenModel
 from wscore.votes import ABSTAIN, Votes
 
@@ -64,7 +64,7 @@ class Bounds:
         )
 
 
-@remembered
+@cached
 def bounds(factor: str, accuracy_weight: float, change: float) -> Bounds:
     """Compare θ = `accuracy_weight` with μ₁ = θ + `change` and one dependency, on both LFs."""
     independent = GivenModel(accuracy_weight).fit(_VOTES)

@@ -17,7 +17,7 @@ from wscore.votes import Votes
 F = TypeVar("F", bound=Callable[..., Any])
 
 
-def remembered(function: F) -> F:
+def cached(function: F) -> F:
     """Cache a function of a lesson's controls, for all visitors."""
     return stage(megabytes=8)(function)
 

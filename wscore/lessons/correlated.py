@@ -7,7 +7,7 @@ import numpy as np
 from wscore.experiments.simulator import simulate
 from wscore.factors.definitions import Dependency
 from wscore.formats import counted, percent, signed
-from wscore.lessons.common import label_accuracy, lead, points, remembered
+from wscore.lessons.common import cached, label_accuracy, lead, points
 from wscore.models.inverse_covariance import class_covariances, complete_rank_one
 from wscore.models.label_model import LabelModel
 from wscore.models.loglinear import GivenModel
@@ -59,7 +59,7 @@ class Copying:
         )
 
 
-@remembered
+@cached
 def count_copies(accuracy: float) -> Copying:
     """Simulate three good LFs and one with this accuracy, and then repeat the last one's votes."""
     truth = simulate(5000, 4, accuracy=[*GOOD_ACCURACIES, accuracy], coverage=1.0)
@@ -144,7 +144,7 @@ class Completion:
         return f"{equations}, but this sample is noisy: an accuracy is off by {miss}."
 
 
-@remembered
+@cached
 def complete(strength: float, graph: str, n_rows: int) -> Completion:
     """Simulate LFs of which the first two bolster each other, and solve under one of `GRAPHS`."""
     planted = {Dependency(0, 1, "bolstering"): strength} if strength else {}

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from wscore.corpus.corpus import Corpus
 from wscore.factors.definitions import factor_value
 from wscore.formats import counted, signed
-from wscore.lessons.common import remembered
+from wscore.lessons.common import cached
 from wscore.lfs.lf import LF
 from wscore.lfs.match import match_rows
 from wscore.project.examples import example_corpus
@@ -82,7 +82,7 @@ class Tally:
         )
 
 
-@remembered
+@cached
 def tally(factor: str, lf_j: LF, lf_k: LF) -> Tally:
     """Evaluate the factor on every review, with its gold label."""
     corpus = reviews()
@@ -96,7 +96,7 @@ def tally(factor: str, lf_j: LF, lf_k: LF) -> Tally:
     return Tally(factor, lf_j, lf_k, values, counts, row_values, k != ABSTAIN)
 
 
-@remembered
+@cached
 def example_rows(factor: str) -> tuple[np.ndarray, np.ndarray]:
     """Reviews on which the factor's pair in `PAIRS` scores +1, and some on which it scores least.
 

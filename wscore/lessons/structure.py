@@ -7,7 +7,7 @@ import numpy as np
 
 from wscore.experiments.simulator import Simulation, simulate
 from wscore.factors.definitions import Dependency
-from wscore.lessons.common import fit_likelihood, lead, points, remembered
+from wscore.lessons.common import cached, fit_likelihood, lead, points
 from wscore.models.fitting.weights import FIXED, Weights
 
 SIZES = (100, 300, 1000, 3000, 10_000)
@@ -67,14 +67,14 @@ def _surplus(n: int) -> tuple[Dependency, ...]:
     return tuple(untrue[i] for i in np.random.default_rng(0).permutation(len(untrue))[:n])
 
 
-@remembered
+@cached
 def _truth(strength: float) -> Simulation:
     n_rows = N_TEST_ROWS + N_SAMPLES * SIZES[-1]
     planted = dict.fromkeys(TRUE, strength)
     return simulate(n_rows, N_LFS, accuracy=(0.65, 0.85), coverage=0.5, dependencies=planted)
 
 
-@remembered
+@cached
 def _errors(strength: float, structure: tuple[Dependency, ...]) -> np.ndarray:
     truth = _truth(strength)
     test, target = truth.votes.take(slice(N_TEST_ROWS)), truth.posterior[:N_TEST_ROWS]

@@ -6,7 +6,7 @@ import numpy as np
 
 from wscore.experiments.simulator import simulate
 from wscore.formats import percent
-from wscore.lessons.common import lead, points, remembered
+from wscore.lessons.common import cached, lead, points
 from wscore.models.triplet import triplet_accuracies, triplet_sizes
 from wscore.structure.moments import second_moments, signed_votes
 
@@ -71,7 +71,7 @@ class Triplet:
         )
 
 
-@remembered
+@cached
 def solve_triplet(accuracies: tuple[float, ...], n_rows: int) -> Triplet:
     """Simulate three LFs that always vote, and estimate their accuracies from their agreement."""
     truth = simulate(n_rows, 3, accuracy=list(accuracies), coverage=1.0)
@@ -107,7 +107,7 @@ class Scatter:
         return f"{opening} {size}: clear of zero, but every agreement is noisy on so few rows."
 
 
-@remembered
+@cached
 def scatter_near_chance(n_rows: int) -> Scatter:
     """Estimate LF 1's accuracy on many samples of `n_rows`, as LF 3 approaches chance."""
     estimates = [_resampled(third, n_rows) for third in THIRD_ACCURACIES]

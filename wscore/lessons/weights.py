@@ -6,7 +6,7 @@ import numpy as np
 
 from wscore.experiments.simulator import simulate
 from wscore.formats import percent
-from wscore.lessons.common import label_accuracy, lead, points, remembered
+from wscore.lessons.common import cached, label_accuracy, lead, points
 from wscore.models.label_model import LabelModel
 from wscore.models.loglinear import GivenModel, LogLinearModel
 from wscore.models.majority import MajorityVote
@@ -46,7 +46,7 @@ class Weighing:
         )
 
 
-@remembered
+@cached
 def weigh(first: float, others: float, n_others: int) -> Weighing:
     """Simulate LFs that always vote: one with the accuracy `first`, and some with `others`."""
     truth = simulate(N_ROWS, 1 + n_others, accuracy=[first] + [others] * n_others, coverage=1.0)

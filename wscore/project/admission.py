@@ -19,10 +19,9 @@ from wscore.lfs.pattern import PatternError, check_pattern
 from wscore.lfs.repeats import Roster
 from wscore.lfs.strays import stray_values
 from wscore.project.cache import digest
-from wscore.project.checks import classes_of
+from wscore.project.checks import classes_of, gold_in
 from wscore.project.matching import matches_of
 from wscore.project.names import is_among, rest_of
-from wscore.votes import ABSTAIN
 
 
 def admitted(
@@ -167,12 +166,6 @@ def numbered(lfs: Sequence[LF], corpus: Corpus, classes: tuple[str, ...]) -> lis
     )
     numbering = () if are_names else classes
     return [replace(lf, numbering=numbering) if lf.column in unstated else lf for lf in lfs]
-
-
-def gold_in(classes: Sequence[str], corpus: Corpus) -> np.ndarray:
-    """(n_rows,) each row's gold label as a position in `classes`, or -1."""
-    positions = [find_class(name, classes) for name in corpus.classes]
-    return np.array([ABSTAIN if at is None else at for at in (*positions, None)])[corpus.gold]
 
 
 def _holds_numbers(lf: LF, corpus: Corpus) -> bool:

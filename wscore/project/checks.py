@@ -4,8 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from wscore import limits
-from wscore.corpus.classes import class_key, sorted_classes
+from wscore.corpus.classes import class_key, find_class, sorted_classes
 from wscore.corpus.corpus import Corpus
 from wscore.errors import InputError
 from wscore.lfs.apply import check_labels, columns_read
@@ -13,6 +15,7 @@ from wscore.lfs.columns import cells_of, column_classes, confidences
 from wscore.lfs.lf import LF
 from wscore.project.cache import stage
 from wscore.project.matching import check_blind, column_of
+from wscore.votes import ABSTAIN
 
 
 def check_lfs(
@@ -57,6 +60,12 @@ def map_classes(lfs: Iterable[LF], mapping: Mapping[str, str]) -> list[LF]:
         return replace(lf, renamed=(*kept, *added))
 
     return list(map(mapped, lfs))
+
+
+def gold_in(classes: Sequence[str], corpus: Corpus) -> np.ndarray:
+    """(n_rows,) each row's gold label as a position in `classes`, or -1."""
+    positions = [find_class(name, classes) for name in corpus.classes]
+    return np.array([ABSTAIN if at is None else at for at in (*positions, None)])[corpus.gold]
 
 
 @stage(megabytes=32)

@@ -27,11 +27,8 @@ def rename_class(project: Project, old: str, new: str) -> Project:
         _with_name(project, old, new), own_labels=rename_labels(project.own_labels, old, new)
     )
     # A class keeps its place, and with it its index and its colour.
-    order = (
-        others
-        if new in others
-        else [new if name not in others else name for name in project.classes]
-    )
+    in_place = [name if name in others else new for name in project.classes]
+    order = others if new in others else in_place
     if len(project.known_classes) > 1 and tuple(order) != changed.classes:
         changed = replace(changed, class_order=tuple(order))
     return changed.checked()

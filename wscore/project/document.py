@@ -33,7 +33,7 @@ class _Document:
 
 @dataclass(frozen=True)
 class _Header:
-    format: int = 1  # which did not name itself
+    format: int = 1  # a document of format 1 has no such field
 
 
 def to_json(project: Project) -> bytes:

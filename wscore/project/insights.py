@@ -10,14 +10,13 @@ from wscore.analysis.notices import Notice, lf_notices
 from wscore.analysis.suggestions import Suggestion
 from wscore.analysis.summary import pair_counts
 from wscore.analysis.worth import lf_worth
-from wscore.corpus.classes import find_class
 from wscore.downstream.metrics import LabelQuality, label_quality
 from wscore.errors import InputError
-from wscore.formats import spelled
 from wscore.lfs.lf import LF
 from wscore.models.loglinear import LogLinearModel
 from wscore.project.cache import stage
 from wscore.project.evaluation import Evaluation, require_evaluation
+from wscore.project.names import position_of
 from wscore.project.project import Project
 from wscore.project.suggester import suggester_of
 
@@ -60,7 +59,7 @@ def most_involved(
 
 
 def uncovered_quality(evaluation: Evaluation) -> LabelQuality | None:
-    """How right the labels are on the live held-out rows that `Evaluation.quality` leaves out."""
+    """How right the labels are on the live held-out rows that have a label but no vote."""
     rows = evaluation.split.live
     by_text = evaluation.labeled[rows] & ~evaluation.votes.covered[rows]
     return label_quality(evaluation.proba[rows], evaluation.split.gold[rows], by_text)
@@ -83,9 +82,7 @@ def suggest(
     if project.multi_label:
         raise InputError("Suggestions are made for one tag. Give evaluation.for_tag(name).")
     label = project.tag or label
-    position = None if label is None else find_class(label, evaluation.classes)
-    if label is not None and position is None:
-        raise InputError(f"There is no class {label!r}. Choose from {spelled(evaluation.classes)}.")
+    position = None if label is None else position_of(label, evaluation.classes)
     suggester = suggester_of(evaluation.independent.with_settings(model="default"))
     rank = suggester.exceptions if exceptions else suggester.suggestions
     return rank(n, [*project.rejected, *passed], position)

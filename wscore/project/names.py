@@ -8,7 +8,7 @@ import numpy as np
 
 from wscore.corpus.cells import cell_text
 from wscore.corpus.classes import class_key, find_class
-from wscore.errors import InputError
+from wscore.errors import InputError, is_list
 from wscore.formats import spelled
 
 
@@ -22,11 +22,17 @@ def is_among(name: str, classes: Sequence[str]) -> bool:
     return find_class(name, classes) is not None
 
 
+def position_of(name: str, classes: Sequence[str]) -> int:
+    """Where `name` stands among `classes`. Refuses a name that is not one of them."""
+    if (position := find_class(name, classes)) is None:
+        raise InputError(f"{name!r} is not one of the classes, {spelled(classes)}.")
+    return position
+
+
 def check_among(names: Iterable[str], classes: Sequence[str]) -> None:
     """Refuse a name that is not one of `classes`."""
     for name in names:
-        if not is_among(name, classes):
-            raise InputError(f"{name!r} is not one of the classes, {spelled(classes)}.")
+        position_of(name, classes)
 
 
 def class_name(value: Any) -> str:
@@ -39,7 +45,7 @@ def class_name(value: Any) -> str:
 
 def class_names(values: Any) -> tuple[str, ...]:
     """A list of classes in the order given, without repeats and empty names."""
-    if isinstance(values, str | bytes) or not isinstance(values, Iterable):
+    if not is_list(values):
         raise InputError(f"Give the classes as a list of names, not as {values!r:.80}.")
     names: dict[str, str] = {}
     for name in filter(None, map(class_name, values)):

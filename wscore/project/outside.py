@@ -8,7 +8,7 @@ from wscore.errors import InputError, require
 from wscore.lfs.codings import check_coding, recoded, vote_tables
 from wscore.lfs.external import attach_functions, attach_votes
 from wscore.lfs.lf import LF
-from wscore.project.admission import gold_in
+from wscore.project.checks import gold_in
 from wscore.project.names import class_names
 from wscore.project.project import Project
 from wscore.votes import Votes, require_votes

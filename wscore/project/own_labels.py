@@ -1,14 +1,14 @@
 """The labels that a user gives to rows by hand."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
 
 from wscore.corpus.classes import class_key
-from wscore.errors import InputError
+from wscore.errors import InputError, is_list
 from wscore.formats import counted
-from wscore.project.names import check_among, class_name, class_names, is_among
+from wscore.project.names import check_among, class_names, is_among
 
 Label = str | tuple[str, ...]
 
@@ -41,7 +41,7 @@ Labels = tuple[OwnLabel, ...]
 
 def row_positions(rows: Any, n_rows: int) -> dict[int, None]:
     """The distinct rows in the order given, if each is a position in the corpus."""
-    if isinstance(rows, str) or not isinstance(rows, Iterable):
+    if not is_list(rows):
         raise InputError(f"Give the rows as a list of positions, not as {rows!r:.80}.")
     positions: dict[int, None] = {}
     for row in rows:
@@ -55,7 +55,7 @@ def row_positions(rows: Any, n_rows: int) -> dict[int, None]:
 
 def checked_label(label: Any, classes: Sequence[str], multi_label: bool) -> Label:
     """What a user passed as a row's label, in the form that is stored."""
-    one = isinstance(label, str) or not isinstance(label, Iterable)
+    one = not is_list(label)
     names = class_names([label] if one else label)
     check_among(names, classes)
     if one and not names:
@@ -64,7 +64,7 @@ def checked_label(label: Any, classes: Sequence[str], multi_label: bool) -> Labe
         return tuple(name for name in classes if is_among(name, names))
     if len(names) != 1:
         raise InputError(f"A row takes one class, not {len(names)}, unless multi_label is set.")
-    return class_name(names[0])
+    return names[0]
 
 
 def rename_labels(labels: Labels, old: str, new: str) -> Labels:

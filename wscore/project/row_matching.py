@@ -34,15 +34,42 @@ def match(old: pa.Array, new: pa.Array) -> np.ndarray:
 
 def match_rest(found: np.ndarray, old: pa.Array, new: pa.Array) -> np.ndarray:
     """`found`, with the rows that it leaves over on both sides matched by these values."""
+    if not len(waiting := np.flatnonzero(found == UNMATCHED)):
+        return found
     free = np.setdiff1d(np.arange(len(old)), found)
-    waiting = np.flatnonzero(found == UNMATCHED)
     more = match(old.take(free), new.take(waiting))
     found = found.copy()
     found[waiting] = np.append(free, UNMATCHED)[more]
     return found
 
 
-def row_keys(table: pa.Table, names: Sequence[str]) -> pa.Array:
+def match_tables(
+    old: pa.Table, new: pa.Table, id_column: str | None, compared: list[str], id_is_final: bool
+) -> np.ndarray:
+    """(n_new,) each new row's position in `old`, or -1: by id, and then by the `compared` columns.
+
+    If `id_is_final`, two rows with different ids are different rows, whatever else they share.
+    """
+    ours, theirs = _row_keys(old, compared), _row_keys(new, compared)
+    if not id_column:
+        return match(ours, theirs)
+    new_ids = _ids(new, id_column, "the new file")
+    found = match(_ids(old, id_column, "the project"), new_ids)
+    if id_is_final:
+        theirs = pc.if_else(new_ids.is_null(), theirs, None)
+    return match_rest(found, ours, theirs)
+
+
+def rows_differ(old: pa.Table, new: pa.Table, names: Sequence[str]) -> np.ndarray:
+    """(n_rows,) whether two tables differ in these columns. One that `old` lacks is empty."""
+    differs = np.zeros(len(new), bool)
+    for name in names:
+        before = as_text(old[name]) if name in old.column_names else ""
+        differs |= pc.not_equal(as_text(new[name]), before).to_numpy(zero_copy_only=False)
+    return differs
+
+
+def _row_keys(table: pa.Table, names: Sequence[str]) -> pa.Array:
     """A value for each row that is equal where these columns are."""
     cells = [as_text(table[name]) for name in names]
     return (
@@ -50,7 +77,7 @@ def row_keys(table: pa.Table, names: Sequence[str]) -> pa.Array:
     )
 
 
-def ids(table: pa.Table, column: str, what: str) -> pa.Array:
+def _ids(table: pa.Table, column: str, what: str) -> pa.Array:
     """A column's ids, null where it is empty. Refused if two rows of `what` share one."""
     try:
         cells = pc.utf8_trim_whitespace(as_text(table[find_column(table, column)]))
@@ -88,7 +115,7 @@ def _agreements(old: Corpus, new: Corpus) -> dict[str, float]:
     roles = {*old.columns.names, *new.columns.names}
     for name in (name for name in ours.column_names if name not in roles):
         try:
-            old_ids, new_ids = ids(ours, name, "the project"), ids(theirs, name, "the file")
+            old_ids, new_ids = _ids(ours, name, "the project"), _ids(theirs, name, "the file")
         except InputError:
             continue
         if 2 * old_ids.null_count < len(old_ids) and 2 * new_ids.null_count < len(new_ids):

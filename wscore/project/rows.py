@@ -11,12 +11,13 @@ from wscore.corpus.classes import find_class
 from wscore.downstream.queue import doubtful_labels
 from wscore.errors import InputError
 from wscore.factors.definitions import SWING_AGREEING, SWING_DIFFERING, factor_index
-from wscore.formats import spelled
 from wscore.project.cache import stage
 from wscore.project.drafts import preview_of
 from wscore.project.evaluation import Evaluation
 from wscore.project.matching import matches_of
-from wscore.project.project import OwnLabel, Project
+from wscore.project.names import position_of
+from wscore.project.own_labels import OwnLabel
+from wscore.project.project import Project
 from wscore.project.reads import whole
 from wscore.project.search import rows_about, rows_like
 from wscore.votes import ABSTAIN, Column, Votes
@@ -150,9 +151,9 @@ def _conditions(
         decided = [_decided(problem, wanted.decided_by) for problem in problems]
         yield _mask(evaluation, np.concatenate(decided))
     if wanted.label:
-        yield _labels(evaluation, wanted)[0][:, _position(wanted.label, classes)]
+        yield _labels(evaluation, wanted)[0][:, position_of(wanted.label, classes)]
     if wanted.gold:
-        yield gold_tags(evaluation)[:, _position(wanted.gold, classes)]
+        yield gold_tags(evaluation)[:, position_of(wanted.gold, classes)]
     if wanted.row is not None:
         yield _mask(evaluation, np.array([wanted.row]))
     if wanted.among:
@@ -165,15 +166,8 @@ def _labels(evaluation: Evaluation, wanted: RowFilter) -> tuple[np.ndarray, np.n
     for own in () if wanted.among else evaluation.project.own_labels:
         if own.known:
             tags[own.row], answered[own.row] = False, True
-            tags[own.row, [_position(name, evaluation.classes) for name in own.names]] = True
+            tags[own.row, [position_of(name, evaluation.classes) for name in own.names]] = True
     return tags, answered
-
-
-def _position(name: str, classes: tuple[str, ...]) -> int:
-    position = find_class(name, classes)
-    if position is None:
-        raise InputError(f"There is no class {name!r}. The classes are {spelled(classes)}.")
-    return position
 
 
 def _of_kind(evaluation: Evaluation, problems: list[Evaluation], wanted: RowFilter) -> np.ndarray:
@@ -212,26 +206,26 @@ def _of_kind_in(problem: Evaluation, wanted: RowFilter) -> np.ndarray:
         case "shifted":
             return _within(problem.shift.observed, wanted.low, wanted.high)
         case "doubtful":
-            return _doubts(problem) > 0
+            return _gold_error_ranks(problem) > 0
     raise InputError(f"There are no {wanted.show!r} rows. Choose from {', '.join(KINDS)}.")
 
 
-def _doubts(problem: Evaluation) -> np.ndarray:
+def _gold_error_ranks(problem: Evaluation) -> np.ndarray:
     """(n_rows,) higher where a gold label is likelier to be wrong, and 0 where none is in doubt.
 
     A row that the user has picked a label for has been checked, and so is left out.
     """
     split, fit = problem.split, problem.final_fit
     gold = np.where(fit.labeled & (split.picked == ABSTAIN), split.visible_gold, ABSTAIN)
-    rows, doubts = doubtful_labels(fit.left_out_proba, gold, N_DOUBTFUL), np.zeros(len(gold))
-    doubts[rows] = N_DOUBTFUL - np.arange(len(rows))
-    return doubts
+    rows, ranks = doubtful_labels(fit.left_out_proba, gold, N_DOUBTFUL), np.zeros(len(gold))
+    ranks[rows] = N_DOUBTFUL - np.arange(len(rows))
+    return ranks
 
 
 _RANKS: dict[str, Callable[[Evaluation], np.ndarray]] = {
     "uncertain": lambda problem: -_margins(problem.proba),
     "shifted": lambda problem: problem.shift.observed,
-    "doubtful": _doubts,
+    "doubtful": _gold_error_ranks,
 }
 
 

@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 
 from wscore.corpus.classes import class_key, sorted_classes
 from wscore.errors import InputError
+from wscore.lfs.lf import LF
 from wscore.lfs.lists.entries import Entry
 from wscore.lfs.lists.fates import Line, judge
-from wscore.lfs.pattern import descriptions, needed_columns
+from wscore.lfs.pattern import needed_columns
 from wscore.lfs.repeats import Roster
 from wscore.project.admission import check_written
 from wscore.project.matching import check_blind
@@ -53,5 +54,5 @@ def fates_in(
 
 def check_embeddings(project: Project, pattern: str) -> None:
     """Refuse a rule by meaning while there are no embeddings, since no page could be drawn."""
-    if project.settings.embedding_model is None and "ABOUT" in pattern and descriptions(pattern):
+    if project.settings.embedding_model is None and LF(pattern).needs_embeddings:
         raise InputError("A rule by meaning needs embeddings. Turn them on under “Meaning” first.")

@@ -7,7 +7,7 @@ from wscore.errors import InputError
 from wscore.project.evaluation import Evaluation
 from wscore.project.project import Project
 
-_CLASSES_AN_EMBEDDING = 20  # a row's embedding takes as much memory as this many classes
+_EMBEDDING_AS_CLASSES = 20  # a row's embedding takes as much memory as this many classes
 
 
 def check_size(project: Project, before: Project | None = None) -> None:
@@ -36,5 +36,5 @@ def is_large(evaluation: Evaluation) -> bool:
 
 
 def _n_probabilities(project: Project) -> int:
-    extra = _CLASSES_AN_EMBEDDING if project.settings.embeddings else 0
+    extra = _EMBEDDING_AS_CLASSES if project.settings.embeddings else 0
     return project.corpus.n_rows * (len(project.classes) + extra)

@@ -9,6 +9,7 @@ import numpy as np
 from wscore.corpus.classes import find_class
 from wscore.corpus.corpus import Corpus
 from wscore.project.cache import stage
+from wscore.project.checks import gold_in
 from wscore.project.own_labels import Label, OwnLabel
 from wscore.project.project import Project
 from wscore.project.reads import Tracked
@@ -116,8 +117,7 @@ def _file_gold(project: Project) -> np.ndarray:
         return np.where(
             corpus.has_gold, 0 if position is None else corpus.tags[:, position], ABSTAIN
         )
-    positions = [find_class(name, project.classes) for name in corpus.classes]
-    return np.array([*positions, ABSTAIN])[corpus.gold]
+    return gold_in(project.classes, corpus)
 
 
 def _file_tags(project: Project) -> np.ndarray:

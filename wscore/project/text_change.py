@@ -1,6 +1,7 @@
 """The account of a change to a project's texts, for the user to read before it happens."""
 
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -8,9 +9,9 @@ import pyarrow.compute as pc
 
 from wscore.corpus.corpus import Corpus
 from wscore.formats import counted
-from wscore.project.own_labels import Labels
+from wscore.project.own_labels import Labels, OwnLabel
 from wscore.project.project import Project
-from wscore.project.row_matching import UNMATCHED, match
+from wscore.project.row_matching import UNMATCHED, match_rest
 
 
 class LostLabel(NamedTuple):
@@ -65,32 +66,20 @@ def follow_labels(
     """
     old, labels = project.corpus, project.own_labels
     rows = np.array([own.row for own in labels], int)
-    targets = moves[rows]
-    if len(homeless := np.flatnonzero(targets == UNMATCHED)):
-        free = np.setdiff1d(np.arange(corpus.n_rows), targets)
-        found = match(corpus.texts.take(free), old.texts.take(rows[homeless]))
-        targets[homeless] = np.append(free, UNMATCHED)[found]
+    texts = old.texts.take(rows)
+    targets = match_rest(moves[rows], corpus.texts, texts)
     follows = targets != UNMATCHED
-    gone = old.texts.take(rows[~follows])
-    lost = (
-        LostLabel(
-            text, ", ".join(own.names) or ("no tag" if own.known else "can't tell"), _WHY[copy]
-        )
-        for own, text, copy in zip(
-            (labels[at] for at in np.flatnonzero(~follows)),
-            gone.to_pylist(),
-            pc.is_in(gone, corpus.texts).to_pylist() if len(gone) else [],
-            strict=True,
-        )
-    )
-    kept = (replace(labels[at], row=int(targets[at])) for at in np.flatnonzero(follows))
-    same = pc.equal(old.texts.take(rows[follows]), corpus.texts.take(targets[follows]))
-    n_changed = counted(same.false_count, "hand label")
-    notes = [f"The text has changed under {n_changed}, which may need another look."]
-    return tuple(kept), tuple(lost), notes if same.false_count else []
+    kept = tuple(replace(labels[at], row=int(targets[at])) for at in np.flatnonzero(follows))
+    gone = texts.filter(~follows)
+    has_copy = pc.is_in(gone, corpus.texts).to_pylist() if len(gone) else []
+    lost = map(_lost, compress(labels, ~follows), gone.to_pylist(), has_copy)
+    n_changed = pc.equal(texts.filter(follows), corpus.texts.take(targets[follows])).false_count
+    changed = counted(n_changed, "hand label")
+    notes = [f"The text has changed under {changed}, which may need another look."]
+    return kept, tuple(lost), notes if n_changed else []
 
 
-_WHY = {
-    False: "Its text is gone.",
-    True: "Its row is gone, and the copies of its text have labels of their own.",
-}
+def _lost(own: OwnLabel, text: str, has_copy: bool) -> LostLabel:
+    label = ", ".join(own.names) or ("no tag" if own.known else "can't tell")
+    copies = "Its row is gone, and the copies of its text have labels of their own."
+    return LostLabel(text, label, copies if has_copy else "Its text is gone.")

@@ -3,26 +3,23 @@
 The LFs, dependencies and settings stay, and the hand labels follow their rows.
 """
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wscore.corpus.cells import as_text, stack_tables, unique_names
-from wscore.corpus.classes import class_key
+from wscore.corpus.cells import as_text, stack_tables
 from wscore.corpus.columns import Columns, find_column
 from wscore.corpus.corpus import Corpus
 from wscore.errors import InputError, require
 from wscore.formats import counted, quoted, spelled
 from wscore.lfs.apply import columns_read
+from wscore.project.column_matching import merged_roles, renamed_like
 from wscore.project.names import is_among
 from wscore.project.project import Project
-from wscore.project.row_matching import UNMATCHED, ids, match, match_rest, row_keys
+from wscore.project.row_matching import UNMATCHED, match, match_tables, rows_differ
 from wscore.project.text_change import TextChange, follow_labels
-
-_ROLES = ("text", "label", "split")
 
 
 def add_texts(project: Project, corpus: Corpus, id_column: str | None = None) -> TextChange:
@@ -37,12 +34,13 @@ def add_texts(project: Project, corpus: Corpus, id_column: str | None = None) ->
     plain = set(old.source_table.column_names) - set(old.columns.names)
     label, split = (None if name in plain else name for name in (own.label, own.split))
     own = replace(own, label=label, split=split)
-    columns = _merged(old.columns, own, taken=old.table.column_names)
-    ours, theirs = _main_rows(project), _renamed(corpus.table, own, columns, old.table)
-    _check_shared_classes(old, Corpus(theirs, _present(columns, theirs)))
+    columns = merged_roles(old.columns, own, taken=old.table.column_names)
+    ours, theirs = _main_rows(project), renamed_like(corpus.table, own, columns, old.table)
+    gold = columns.label if columns.label in theirs.column_names else None
+    _check_shared_classes(old, Corpus(theirs, replace(columns, label=gold, split=None)))
     shared = [name for name in theirs.column_names if name in ours.column_names]
     compared = [name for name in shared if name not in (columns.label, columns.split)]
-    found = _match(ours, theirs, id_column, compared, id_is_final=True)
+    found = match_tables(ours, theirs, id_column, compared, id_is_final=True)
 
     # Rows are picked from the two tables, one above the other.
     both, is_new = stack_tables([ours, theirs]), found == UNMATCHED
@@ -50,7 +48,7 @@ def add_texts(project: Project, corpus: Corpus, id_column: str | None = None) ->
     updated = kept.copy()
     updated[found[~is_new]] = len(ours) + np.flatnonzero(~is_new)
     texts = both.select([columns.text])
-    rewritten = _differ_at(texts.take(kept), texts.take(updated), [columns.text])
+    rewritten = rows_differ(texts.take(kept), texts.take(updated), [columns.text])
     cells, votes = [], _vote_columns(project)
     for name, column in zip(both.column_names, both.columns, strict=True):
         rows = updated if name in theirs.column_names else kept
@@ -60,7 +58,7 @@ def add_texts(project: Project, corpus: Corpus, id_column: str | None = None) ->
         cells.append(column.take(pa.array(rows, mask=rewritten & stale)))
     table = pa.table(cells, schema=both.schema)
 
-    n_changed = int(_differ_at(ours, table.slice(0, len(ours)), table.column_names).sum())
+    n_changed = int(rows_differ(ours, table.slice(0, len(ours)), table.column_names).sum())
     notes = _notes_on_columns(project, theirs)
     return _change(project, table, columns, old.name, np.arange(len(ours)), found, n_changed, notes)
 
@@ -73,15 +71,17 @@ def replace_texts(project: Project, corpus: Corpus, id_column: str | None = None
     """
     _check(project, corpus, id_column)
     old, table = project.corpus, corpus.table
-    columns = _merged(corpus.columns, replace(old.columns, split=None), taken=table.column_names)
-    ours = _renamed(_main_rows(project), old.columns, columns, table)
-    found = _match(ours, table, id_column, [columns.text], id_is_final=False)
+    columns = merged_roles(
+        corpus.columns, replace(old.columns, split=None), taken=table.column_names
+    )
+    ours = renamed_like(_main_rows(project), old.columns, columns, table)
+    found = match_tables(ours, table, id_column, [columns.text], id_is_final=False)
     rows = np.flatnonzero(found != UNMATCHED)
     before, after = ours.take(found[rows]), table.take(rows)
     shared = [name for name in table.column_names if name in ours.column_names]
-    n_changed = int(_differ_at(before, after, shared).sum())
+    n_changed = int(rows_differ(before, after, shared).sum())
     rewritten = np.zeros(len(table), bool)
-    rewritten[rows] = _differ_at(before, after, [columns.text])
+    rewritten[rows] = rows_differ(before, after, [columns.text])
 
     notes = _notes_on_columns(project, table)
     if columns.label in ours.column_names and columns.label not in table.column_names:
@@ -104,9 +104,9 @@ def attach_test(project: Project, corpus: Corpus) -> TextChange:
     if not corpus.classes:
         raise InputError("A test file needs gold labels. Choose the column that holds them.")
     old, main = project.corpus, _main_rows(project)
-    columns = _merged(old.columns, corpus.columns, taken=old.table.column_names)
+    columns = merged_roles(old.columns, corpus.columns, taken=old.table.column_names)
     columns = replace(columns, split=None)
-    test = _renamed(corpus.table, corpus.columns, columns, old.table)
+    test = renamed_like(corpus.table, corpus.columns, columns, old.table)
     _check_shared_classes(old, Corpus(test, columns))
     new = _joined(main, test, columns, old.name)
 
@@ -116,7 +116,9 @@ def attach_test(project: Project, corpus: Corpus) -> TextChange:
     moves = np.concatenate([np.arange(n_main), np.full(old.n_rows - n_main, UNMATCHED)])
     moves[n_main + found[rows]] = n_main + rows
     shared = [name for name in test.column_names if name in old.table.column_names]
-    n_changed = int(_differ_at(old.table.take(n_main + found[rows]), test.take(rows), shared).sum())
+    n_changed = int(
+        rows_differ(old.table.take(n_main + found[rows]), test.take(rows), shared).sum()
+    )
     notes = _notes_on_columns(project, test)
     if n_freed := int(old.held_out[:n_main].sum()):
         notes.append(f"The {counted(n_freed, 'row')} held out until now will train the models.")
@@ -146,46 +148,6 @@ def _check_shared_classes(old: Corpus, new: Corpus) -> None:
         )
 
 
-def _merged(first: Columns, second: Columns, taken: Sequence[str]) -> Columns:
-    """The roles of `first`, and of `second` where it has none, under names that are not `taken`."""
-    label, split = (
-        mine or (other and unique_names([other], taken=taken)[0])
-        for mine, other in ((first.label, second.label), (first.split, second.split))
-    )
-    asked = first.unknown is not None or second.unknown is not None
-    return replace(
-        first,
-        label=label,
-        split=split,
-        minus_one_is_class=first.minus_one_is_class or second.minus_one_is_class,
-        separator=first.separator or second.separator,
-        order=first.order or second.order,
-        unknown=tuple(dict.fromkeys((first.unknown or ()) + (second.unknown or ())))
-        if asked
-        else None,
-        renamed=tuple(dict([*second.renamed, *first.renamed]).items()),
-    )
-
-
-def _present(columns: Columns, table: pa.Table) -> Columns:
-    label = columns.label if columns.label in table.column_names else None
-    return replace(columns, label=label, split=None)
-
-
-def _renamed(table: pa.Table, own: Columns, wanted: Columns, like: pa.Table) -> pa.Table:
-    """The table with its columns named for their `wanted` roles, and else spelled as in `like`."""
-    pairs = ((getattr(own, role), getattr(wanted, role)) for role in _ROLES)
-    roles = {old: new for old, new in pairs if old and new}
-    spelling = {class_key(name): name for name in like.column_names}
-    others = [name for name in table.column_names if name not in roles]
-    respelled = [
-        name if name in like.column_names else spelling.get(class_key(name), name)
-        for name in others
-    ]
-    names = roles | dict(zip(others, unique_names(respelled, taken=wanted.names), strict=True))
-    return table.rename_columns([names[name] for name in table.column_names])
-
-
 def _main_rows(project: Project) -> pa.Table:
     """The rows before a test file's, with their own columns and those that LFs read."""
     corpus = project.corpus
@@ -211,34 +173,8 @@ def _notes_on_columns(project: Project, table: pa.Table) -> list[str]:
     return [f"{note} Its new rows will be empty there."] if missing else []
 
 
-def _match(
-    old: pa.Table, new: pa.Table, id_column: str | None, compared: list[str], id_is_final: bool
-) -> np.ndarray:
-    """(n_new,) each new row's position in `old`, or -1: by id, and then by the `compared` columns.
-
-    If `id_is_final`, two rows with different ids are different rows, whatever else they share.
-    """
-    ours, theirs = row_keys(old, compared), row_keys(new, compared)
-    if not id_column:
-        return match(ours, theirs)
-    new_ids = ids(new, id_column, "the new file")
-    found = match(ids(old, id_column, "the project"), new_ids)
-    if id_is_final:
-        theirs = pc.if_else(new_ids.is_null(), theirs, None)
-    return match_rest(found, ours, theirs)
-
-
 def _is_empty(column: pa.ChunkedArray) -> np.ndarray:
     return pc.equal(pc.utf8_trim_whitespace(as_text(column)), "").to_numpy(zero_copy_only=False)
-
-
-def _differ_at(old: pa.Table, new: pa.Table, names: Sequence[str]) -> np.ndarray:
-    """(n_rows,) whether two tables differ in these columns. One that `old` lacks is empty."""
-    differs = np.zeros(len(new), bool)
-    for name in names:
-        before = as_text(old[name]) if name in old.column_names else ""
-        differs |= pc.not_equal(as_text(new[name]), before).to_numpy(zero_copy_only=False)
-    return differs
 
 
 def _joined(main: pa.Table, test: pa.Table, columns: Columns, name: str) -> Corpus:
@@ -262,7 +198,7 @@ def _change(
         return _account(project, Corpus(main, columns, name), moves, found, n_changed, notes)
     test = old.table.slice(old.n_source_rows)
     filled = [name for name in test.column_names if test[name].null_count < len(test)]
-    test = _renamed(test.select(filled), old.columns, columns, main)
+    test = renamed_like(test.select(filled), old.columns, columns, main)
     moves = np.concatenate([moves, len(main) + np.arange(len(test))])
     return _account(project, _joined(main, test, columns, name), moves, found, n_changed, notes)
 
