@@ -38,7 +38,7 @@ _RESTORE = (
     f"To restore it, stop wscore, move every {DATABASE_FILE}* file out of the data folder, and put "
     f"a backup there as {DATABASE_FILE}. With no backup, wscore then starts empty."
 )
-_PAGES_PER_STEP = 500
+_STEP_PAGES = 500
 
 _log = logging.getLogger(__name__)
 
@@ -108,7 +108,7 @@ class Database:
             yield
             while self.value("PRAGMA freelist_count"):
                 self._run(
-                    f"PRAGMA wal_checkpoint(TRUNCATE); PRAGMA incremental_vacuum({_PAGES_PER_STEP});"
+                    f"PRAGMA wal_checkpoint(TRUNCATE); PRAGMA incremental_vacuum({_STEP_PAGES});"
                 )
         finally:
             self._run("PRAGMA auto_vacuum = FULL; PRAGMA wal_checkpoint(TRUNCATE);")
