@@ -167,6 +167,12 @@ def test_fasttext_labels_leave_the_text(name, line, tmp_path):
     assert pa.concat_tables(iter_tables(tmp_path / name)).equals(corpus.table)
 
 
+@pytest.mark.filterwarnings("error")
+def test_commas_in_fasttext_lines_raise_no_question():
+    corpus = load_corpus(b"__label__a fine, really\n__label__b bad, sad\n__label__a ok, good\n")
+    assert corpus.texts.to_pylist() == ["fine, really", "bad, sad", "ok, good"]
+
+
 def test_several_labels_a_row():
     fasttext = load_corpus(b"__label__a __label__b one text\n__label__a two texts\nno label\n")
     studio = load_corpus([task("x y", choice("a", "b")), task("y z", choice("a")), task("z")])

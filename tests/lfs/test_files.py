@@ -211,3 +211,22 @@ def test_open_files_and_arrays_are_read_as_paths_and_lists_are(source):
 def test_keywords_that_numpy_wrote_into_a_cell_stay_apart():
     rules = pd.DataFrame({"pattern": [np.array(["not good", "it's bad"])], "label": ["neg"]})
     assert read_lfs(rules.to_csv(index=False).encode()) == [LF("not good OR it's bad", "neg")]
+
+
+@pytest.mark.parametrize(
+    ("mark", "classes"),
+    [("\t", None), (" -> ", None), (" = ", ["billing", "shipping"]), (" - ", ["billing"])],
+)
+def test_a_class_before_a_list_of_keywords_is_the_class(mark, classes):
+    text = f"billing{mark}refund, invoice\nshipping{mark}late, parcel\n"
+    assert [(lf.pattern, lf.label) for lf in read_lfs(text.encode(), classes=classes)] == [
+        ("refund", "billing"),
+        ("invoice", "billing"),
+        ("late", "shipping"),
+        ("parcel", "shipping"),
+    ]
+
+
+def test_a_header_that_names_only_the_class_is_not_read_as_a_rule():
+    with pytest.raises(InputError, match=r"Line 1 .* may be a header"):
+        read_lfs(b"examples,intent\nrefund,billing\nlate,shipping\n")

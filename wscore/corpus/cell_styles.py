@@ -27,10 +27,10 @@ def number_format(field: pa.Field, kind: type) -> str:
 
 
 def kinds_metadata(cells: Sequence[Any], kind: pa.DataType) -> dict[bytes, bytes]:
-    """For a column that is text because its cells have several types: which only look typed.
+    """Metadata for a column of several types, which is kept as text.
 
-    Each is listed by its text and by which of that text's cells it is, and not by its row, so that
-    the list outlasts a choice among the rows.
+    It lists the cells that were text in the workbook but look like a number or a date. "2:17" is
+    the second cell that says 17. Row numbers would go wrong once some rows are left out.
     """
     if not is_text(kind) or set(map(type, cells)) <= {str}:
         return {}

@@ -172,12 +172,7 @@ def stack_tables(tables: Sequence[pa.Table]) -> pa.Table:
         fields |= {field.name: field for field in table.schema if field.name not in fields}
     columns = []
     for name in fields:
-        parts = [
-            table.select([name])
-            if table.schema.get_field_index(name) >= 0
-            else _missing(name, len(table))
-            for table in tables
-        ]
+        parts = [_column_or_nulls(table, name) for table in tables]
         try:
             columns.append(pa.concat_tables(parts, promote_options="permissive")[0])
         except (pa.ArrowTypeError, pa.ArrowInvalid, pa.ArrowNotImplementedError):
@@ -187,5 +182,6 @@ def stack_tables(tables: Sequence[pa.Table]) -> pa.Table:
     return pa.table(columns, schema=schema)
 
 
-def _missing(name: str, n_rows: int) -> pa.Table:
-    return pa.table({name: pa.nulls(n_rows)})
+def _column_or_nulls(table: pa.Table, name: str) -> pa.Table:
+    is_there = table.schema.get_field_index(name) >= 0
+    return table.select([name]) if is_there else pa.table({name: pa.nulls(len(table))})

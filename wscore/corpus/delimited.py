@@ -56,8 +56,8 @@ def delimited_readings(file: File, choices: Choices, is_limited: bool) -> Iterat
     for dialect in ways:
         if dialect.escape and not file.holds(dialect.escape + dialect.quote):
             continue
-        sound = dialect.sample(lines, strict=True)
-        sample = sound or dialect.sample(lines)
+        well_formed = dialect.sample(lines, strict=True)
+        sample = well_formed or dialect.sample(lines)
         rows, header = list(sample.values()), choices.header
         is_plain = not (dialect.separator or file.suffix in TABLE_SUFFIXES)
         if header is None and rows and (own or is_plain):  # neither has a title
@@ -65,7 +65,8 @@ def delimited_readings(file: File, choices: Choices, is_limited: bool) -> Iterat
         gaps = [not "".join(lines[end : end + 1]).strip() for end in sample]
         layout = find_layout(rows, file.name, replace(choices, header=header), gaps)
         # A faulty first row is not skipped as the header, so that the pass reports it.
-        top = head[: [int(bool(hint)), *sound][min(layout.n_skipped, len(sound))]]
+        row_ends = [1 if hint else 0, *well_formed]
+        top = head[: row_ends[min(layout.n_skipped, len(well_formed))]]
         # Uneven rows are slow to read, so too many of them are refused first.
         width = len(layout.header)
         if is_limited and any(len(row) != width for row in rows[layout.n_skipped :]):
@@ -117,15 +118,7 @@ def _whole_rows(
     # Arrow neither skips a space nor splits at a character past ASCII, so those are rewritten.
     is_rewritten = dialect.padded or not dialect.separator.isascii()
     marks = replace(dialect, separator="\x1f") if is_rewritten else dialect
-    quote, inner = dialect.quote, rf"[^{re.escape(marks.separator)}\r\n]"
-    plain, escaped = f"[^{quote}{re.escape(dialect.escape)}]", r"|\\." * bool(dialect.escape)
-    opened = f"{quote}{plain}*+(?:(?:{quote * 2}{escaped}){plain}*+)*+" if quote else "(?!)"
-    marked = f"(?<!{inner}){opened}{quote}(?!{inner})|(?<={inner}){quote}{escaped}"
-    row = f"(?:{plain}*+(?:{marked}))*?{plain}*" if quote else ".*"
-    whole = re.compile(rf"(?s)(?:{row}[\r\n](?<!\r\Z))*+".encode())
-    gap = f"(?:{re.escape(dialect.separator)}|\x1f){' *' * dialect.padded}"
-    cell_start = re.compile(rf"(?s)(?:({gap})|(?<![^\r\n]))({opened}{quote}?|)".encode())
-
+    whole, cell_start = _rows_expression(marks), _cell_expression(dialect)
     rest, line = b"", len(top) + 1
     for block in chain(file.utf8_blocks(PART_BYTES // 2, len("".join(top).encode())), [None]):
         rest += b"\n" * bool(rest) if block is None else block
@@ -139,14 +132,39 @@ def _whole_rows(
             raise BadRow(line, _OPEN_QUOTE) if _n_breaks(rest) else row_too_long(file.name)
 
 
+def _open_cell(marks: Dialect) -> str:
+    """An expression for a quoted cell, up to but without its closing mark."""
+    if not (quote := marks.quote):
+        return "(?!)"
+    plain, escaped = f"[^{quote}{re.escape(marks.escape)}]", r"|\\." if marks.escape else ""
+    return f"{quote}{plain}*+(?:(?:{quote * 2}{escaped}){plain}*+)*+"
+
+
+def _rows_expression(marks: Dialect) -> re.Pattern[bytes]:
+    """Matches whole rows, in which each quotation mark wraps a cell, is in one, or is escaped."""
+    quote, in_cell = marks.quote, rf"[^{re.escape(marks.separator)}\r\n]"
+    plain, escaped = f"[^{quote}{re.escape(marks.escape)}]", r"|\\." if marks.escape else ""
+    wrapped = f"(?<!{in_cell}){_open_cell(marks)}{quote}(?!{in_cell})"
+    row = f"(?:{plain}*+(?:{wrapped}|(?<={in_cell}){quote}{escaped}))*?{plain}*" if quote else ".*"
+    # A carriage return at the end of a block may be half of a line end.
+    return re.compile(rf"(?s)(?:{row}[\r\n](?<!\r\Z))*+".encode())
+
+
+def _cell_expression(marks: Dialect) -> re.Pattern[bytes]:
+    """Matches a cell's start, in two groups: the separator before it, and any quoted text."""
+    gap = f"(?:{re.escape(marks.separator)}|\x1f){' *' * marks.padded}"
+    quoted = f"{_open_cell(marks)}{marks.quote}?"
+    return re.compile(rf"(?s)(?:({gap})|(?<![^\r\n]))({quoted}|)".encode())
+
+
 def _table(
     rows: memoryview, marks: Dialect, width: int, line: int, counts: Counter[str], name: str
 ) -> pa.Table:
     """Rows as a table. Those that Arrow sets aside as uneven are filled up and put back."""
-    if not marks.separator:
+    if not marks.separator:  # Arrow needs one, so it gets a control character that no row holds
         absent = (chr(code) for code in range(31, 13, -1) if code not in bytes(rows))
         marks = replace(marks, separator=next(absent, "\x1f"))
-    try:
+    try:  # checks the UTF-8 without a copy
         buffers = [None, pa.py_buffer(np.array([0, len(rows)], np.int64)), pa.py_buffer(rows)]
         pa.Array.from_buffers(TEXT, 1, buffers).validate(full=True)
     except pa.ArrowInvalid as error:

@@ -72,9 +72,10 @@ def likely_dialects(head: list[str], suffix: str, separator: str | None) -> list
 
 
 def separator_note(rows: list[list[str]]) -> str:
-    """For a file that was read as one column: a doubt, if a mark sets a word apart in most rows."""
+    """A warning for a file read as one column, if a mark sets a word apart in most rows."""
+    texts = [row[0] for row in rows if "__label__" not in row[0]]  # fastText marks its own labels
     for mark in _SEPARATORS:
-        pieces = [row[0].split(mark) for row in rows if mark in row[0]]
+        pieces = [text.split(mark) for text in texts if mark in text]
         is_common = len(pieces) >= max(0.9 * len(rows), 2)
         if is_common and any(all(len(one[at].split()) <= 1 for one in pieces) for at in (0, -1)):
             return (
@@ -91,7 +92,10 @@ def _wrapped(quote: str) -> str:
 
 
 def _fit(head: list[str], dialect: Dialect, is_table_file: bool) -> float:
-    """The share of rows that have the usual number of cells; more under a header; 0 for prose."""
+    """How well a dialect fits: the share of rows that have the usual number of cells, or 0.
+
+    A header with usual names adds 2, and a column of labels or numbers adds 0.5.
+    """
     rows, is_tabbed = list(dialect.sample(head).values()), dialect.separator == "\t"
     width = usual_width(rows)
     even = [row for row in rows if len(row) == width]
@@ -103,6 +107,6 @@ def _fit(head: list[str], dialect: Dialect, is_table_file: bool) -> float:
     # In prose a space follows a comma, the number of commas varies, and no clause repeats.
     is_spaced = not is_tabbed and 2 * sum(row[1].startswith(" ") for row in even) > len(even)
     if any(map(repeats, islice(zip(*even[1:], strict=True), 50))):
-        return (share + 0.5) * (share >= 0.5 and (is_table_file or not is_spaced))
+        return share + 0.5 if share >= 0.5 and (is_table_file or not is_spaced) else 0
     is_expected = is_table_file or is_tabbed or width < len(even)
-    return share * (share >= 0.75 and is_expected and not is_spaced)
+    return share if share >= 0.75 and is_expected and not is_spaced else 0

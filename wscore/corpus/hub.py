@@ -73,12 +73,9 @@ def load_hub(
     name = _checked_name(name)
     if not (isinstance(split, str) and isinstance(config, str | None)):
         raise InputError("Give the names of the config and the split as strings.")
-    if max_rows is not None and not (
-        isinstance(max_rows, Integral) and 1 <= max_rows <= limits.in_force.rows
-    ):
-        raise InputError(
-            f"The row cap must be from 1 to {limits.in_force.rows:,}, not {max_rows!r}."
-        )
+    most = limits.in_force.rows
+    if max_rows is not None and not (isinstance(max_rows, Integral) and 1 <= max_rows <= most):
+        raise InputError(f"The row cap must be from 1 to {most:,}, not {max_rows!r}.")
     with hub_requests(name):
         rows, n_rows = _open_split(name, config or None, split)
         reader, n_read = SpreadReader(rows, max_rows or inf), 0
@@ -91,7 +88,7 @@ def load_hub(
                 if progress:
                     progress(n_read, n_rows and max(n_rows, n_read))
 
-        table = random_rows(parts(), max_rows or limits.in_force.rows + 1, name).combine_chunks()
+        table = random_rows(parts(), max_rows or most + 1, name).combine_chunks()
     if not table.num_rows:
         raise InputError(f"The split {split!r} of {name} has no rows. Choose another.")
     if table.num_rows == n_read and reader.is_whole:
@@ -179,17 +176,15 @@ def _checked_repository(name: str) -> tuple[str, dict[str, list[str]]]:
     paths = [path for path in sizes if "::" in path]
     for card in (file for file in _CARD_FILES if file in sizes):
         limits.check_limit(sizes[card], _MOST_CARD_BYTES, f"bytes in the card of {name}")
-        text = Path(
-            api.hf_hub_download(name, card, repo_type="dataset", revision=about.sha)
-        ).read_text("utf-8")
+        path = api.hf_hub_download(name, card, repo_type="dataset", revision=about.sha)
+        text = Path(path).read_text("utf-8")
         settings = DatasetCard(text).data.to_dict() if card == "README.md" else yaml.safe_load(text)
         for config in (settings or {}).get("configs") or []:
             files = config.get("data_files")
             paths += _strings([files, config.get("data_dir")])
-            listed = (
-                [one for one in files if isinstance(one, dict)] if isinstance(files, list) else []
-            )
-            entry = {str(config.get("config_name")): [str(one.get("split")) for one in listed]}
+            listed = files if isinstance(files, list) else []
+            splits = [str(one.get("split")) for one in listed if isinstance(one, dict)]
+            entry = {str(config.get("config_name")): splits}
             configs = entry | configs if config.get("default") else configs | entry
     if outside := [path for path in paths if _LEAVES_REPOSITORY.search(path)]:
         raise InputError(

@@ -114,7 +114,6 @@ def _argilla(table: pa.Table) -> dict[str, Answers]:
         pairs = zip(table["annotation"].to_pylist(), states, strict=True)
         return {"label": [[] if state in _UNFINISHED else [value] for value, state in pairs]}
     for name in names:
-        first = as_text(table[name].drop_null()[:_SAMPLE_ROWS]) if _may_nest(table[name]) else None
         if name.endswith(".responses"):
             values = _lists(table, name)
             states = _lists(table, f"{name}.status") if f"{name}.status" in names else values
@@ -122,19 +121,25 @@ def _argilla(table: pa.Table) -> dict[str, Answers]:
                 [value for value, state in zip(*row, strict=True) if state not in _UNFINISHED]
                 for row in zip(values, states, strict=True)
             ]
-        elif first and pc.match_substring_regex(first, r'^\[\{.*"user_id"').true_count:
-            questions |= _by_question(
-                (
-                    (question, answer["value"])
-                    for one in responses
-                    if one.get("status") not in _UNFINISHED
-                    for question, answer in one.get(
-                        "values", {name.removeprefix("responses."): one}
-                    ).items()
-                )
-                for responses in _lists(table, name)
-            )
+        elif _holds_responses(table[name]):
+            question = name.removeprefix("responses.")
+            questions |= _by_question(_submitted(row, question) for row in _lists(table, name))
     return questions
+
+
+def _holds_responses(column: pa.ChunkedArray) -> bool:
+    if not (is_text(column.type) or pa.types.is_nested(column.type)):
+        return False
+    first = as_text(column.drop_null()[:_SAMPLE_ROWS])
+    return pc.match_substring_regex(first, r'^\[\{.*"user_id"').true_count > 0
+
+
+def _submitted(responses: list[Any], question: str) -> Iterator[tuple[str, Any]]:
+    """Each answer with its question. A response answers several under "values", or else one."""
+    for response in responses:
+        if response.get("status") not in _UNFINISHED:
+            answers = response.get("values", {question: response})
+            yield from ((name, answer["value"]) for name, answer in answers.items())
 
 
 def _spacy(table: pa.Table) -> dict[str, Answers]:
@@ -156,10 +161,6 @@ _TOOLS: dict[str, Callable[[pa.Table], dict[str, Answers]]] = {
 }
 
 
-def _may_nest(column: pa.ChunkedArray) -> bool:
-    return is_text(column.type) or pa.types.is_nested(column.type)
-
-
 def _lists(table: pa.Table, name: str) -> list[list[Any]]:
     """A column of lists, whether it holds them as such or as JSON."""
     return [json.loads(cell or "[]") for cell in as_text(table[name]).to_pylist()]
@@ -173,9 +174,7 @@ def _by_question(rows: Iterable[Iterable[tuple[str, Any]]]) -> dict[str, Answers
 
 def _with_answers(table: pa.Table, questions: dict[str, Answers], tool: str) -> pa.Table:
     notes = [*reading_notes(table), f"The labels were read from {tool}'s annotations."]
-    if {"data", "fields"} & {
-        field.name for field in table.schema if pa.types.is_struct(field.type)
-    }:
+    if any(one.name in ("data", "fields") and pa.types.is_struct(one.type) for one in table.schema):
         table = table.flatten()
     for question, answers in questions.items():
         agreed = list(map(_majority, answers))

@@ -23,7 +23,7 @@ _SURVEY_NAMES = ("answer", "response", "remark", "note", "verbatim")
 _TITLE = re.compile(r".{0,79}[^.!。！]")
 _CODE = re.compile(r"[\w#/.-]*\d[\w#/.:+-]*( [\d:.]+)?", re.ASCII)  # an id, a date or a time
 IF_WRONG = "If that is wrong"
-"""Marks a note on a guess with too little ground, of which Python also warns."""
+"""Marks a note on a guess that may well be wrong. In Python, such a note is also a warning."""
 
 Rows = Sequence[Sequence[str]]
 

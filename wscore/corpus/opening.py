@@ -63,10 +63,8 @@ class File:
     def check_size(self) -> None:
         """Refuse content that is past the limit. Unpacking stops there."""
         with self.open() as stream:
-            is_packed = isinstance(stream, gzip.GzipFile)
-            end = (
-                stream.seek(limits.in_force.unpacked_bytes + 1) if is_packed else stream.seek(0, 2)
-            )
+            is_packed, most = isinstance(stream, gzip.GzipFile), limits.in_force.unpacked_bytes
+            end = stream.seek(most + 1) if is_packed else stream.seek(0, io.SEEK_END)
             limits.check_unpacked(end, self.name)
 
     def holds(self, marks: str) -> bool:

@@ -75,7 +75,7 @@ def parquet_parts(files: Sequence[File], is_whole: bool) -> Iterator[pa.Table]:
 
 
 def _in_order(files: Sequence[File]) -> list[tuple[File, dict[str, str]]]:
-    """Part files by number, with what their paths say of their rows: `year=2024/`, or `train-`."""
+    """Part files by number, each with the columns that its path gives: `year=2024/`, `train-`."""
     parts, names = [], set()
     for file in sorted(files, key=lambda one: re.sub(r"\d+", lambda n: n[0].zfill(20), one.name)):
         labels = {key: unquote(value) for key, value in re.findall(r"([^/=]+)=([^/]*)/", file.name)}
@@ -87,9 +87,8 @@ def _in_order(files: Sequence[File]) -> list[tuple[File, dict[str, str]]]:
         listed = spelled(file.name for file in files)
         raise InputError(f"The files {listed} have different columns. Choose a file from them.")
     if len({labels.get("split") for _, labels in parts}) == 1:
-        parts = [
-            (file, {k: v for k, v in labels.items() if k != "split"}) for file, labels in parts
-        ]
+        for _, labels in parts:
+            labels.pop("split", None)
     return parts
 
 

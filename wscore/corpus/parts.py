@@ -1,4 +1,4 @@
-"""A table as the parts that a reader hands over, and the two ways of taking them."""
+"""What every reader gives: a table in parts, with notes on how it was read."""
 
 import json
 from collections import Counter

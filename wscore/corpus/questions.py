@@ -1,4 +1,4 @@
-"""Guesses with too little ground to make, which the user is asked about instead."""
+"""Questions for the user, where the data does not settle how its labels should be read."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal

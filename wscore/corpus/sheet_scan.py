@@ -16,7 +16,7 @@ def scan_sheet(file: File, sheet: str) -> dict[tuple[int, int], str]:
 
     A format is a code such as "00000", or "builtin 14" for one of Excel's own.
 
-    A small workbook that would fill the memory is refused first, since calamine cannot survive it.
+    A small workbook that would fill the memory is refused first, since calamine would crash.
     It lays out the whole rectangle around a sheet's values, and copies a shared string into every
     cell that uses it.
     """

@@ -77,7 +77,7 @@ def look_up_model(choice: bool | str | Path = True) -> tuple[EmbeddingModel, int
         model_folder(model)
         return model, 0
     if name == DEFAULT.name:
-        return DEFAULT, DEFAULT_BYTES if _unsound_files() else 0
+        return DEFAULT, DEFAULT_BYTES if _files_to_fetch() else 0
     _check_extra(name)
     with suppress(OSError):
         model = EmbeddingModel(name, (_repository(name) / "refs" / "main").read_text().strip())
@@ -108,7 +108,7 @@ def choose_model(
     name = _checked_name(choice)
     model = EmbeddingModel(name, revision) if revision else look_up_model(name)[0]
     if model == DEFAULT:
-        for file in _unsound_files():
+        for file in _files_to_fetch():
             download_file(*model, file, progress)
     elif name != DEFAULT.name and not Path(name).is_absolute() and not _is_downloaded(model):
         _check_extra(name)
@@ -223,14 +223,14 @@ def _remember_as_latest(model: EmbeddingModel) -> None:
 
 def _is_downloaded(model: EmbeddingModel) -> bool:
     if model == DEFAULT:
-        return not _unsound_files()
+        return not _files_to_fetch()
     if not (_HUB_NAME.fullmatch(model.name) and _COMMIT.fullmatch(model.revision)):
         return False
     folder = _snapshot(model)
     return (folder / MODULES_FILE).is_file() and any(folder.rglob("*.safetensors"))
 
 
-def _unsound_files() -> list[str]:
+def _files_to_fetch() -> list[str]:
     """The default model's files that are absent or damaged."""
     folder = _snapshot(DEFAULT)
     return [file for file, sha256 in _DEFAULT_SHA256.items() if _sha256(folder / file) != sha256]

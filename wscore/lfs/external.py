@@ -97,9 +97,8 @@ def _attach(
         indices = np.full(corpus.n_rows, ABSTAIN, np.int16)
         indices[column.rows] = column.classes
         added[name] = class_column(indices, classes)
-    return with_columns(corpus, added), [
-        LF(column=name, numbering=tuple(classes)) for name in added
-    ]
+    lfs = [LF(column=name, numbering=tuple(classes)) for name in added]
+    return with_columns(corpus, added), lfs
 
 
 def _vote(answer: Any, name: str, classes: Sequence[str], meanings: dict[str, int]) -> int:

@@ -152,7 +152,7 @@ def _holds_votes(corpus: Corpus, column: str, keys: np.ndarray, codes: np.ndarra
     votes = np.array([known.get(key.strip(".!\"'* "), -2) for key in keys])[codes]
     if (votes >= 0).sum() < MIN_CLASS_SHARE * (votes != -1).sum():
         return False
-    # An unnamed copy of the gold labels would make every score a lie.
+    # An unnamed copy of the gold labels is no voter: it would score 100%.
     return is_named or abstains or not (values <= _YES_OR_NO or (votes == corpus.gold).all())
 
 
@@ -180,11 +180,9 @@ def _agreeing(cells: dict[str, np.ndarray], named: set[str]) -> set[str]:
     for pair in combinations(list(worded)[:_MOST_COMPARED], 2):
         # billing_country and shipping_country agree too, but share a word that means no label.
         shared = set(name_words(pair[0])) & set(name_words(pair[1])) - set(LABEL_NAMES)
-        if (
-            not shared
-            and not named >= set(pair)
-            and _kappa(worded[pair[0]], worded[pair[1]]) > MIN_KAPPA
-        ):
+        if shared or named >= set(pair):
+            continue
+        if _kappa(worded[pair[0]], worded[pair[1]]) > MIN_KAPPA:
             found |= set(pair)
     return found
 

@@ -79,9 +79,8 @@ def _frequency(runs: list[Phrase], index: TokenIndex) -> int:
 def _either(found: list[Hits]) -> Hits:
     if len(found) == 1:
         return found[0]
-    return Hits(
-        *(np.sort(np.concatenate(side), kind="stable") for side in zip(*found, strict=True))
-    )
+    first, last = (np.concatenate(side) for side in zip(*found, strict=True))
+    return Hits(np.sort(first, kind="stable"), np.sort(last, kind="stable"))
 
 
 def _find_run(run: Phrase, index: TokenIndex) -> Hits:
@@ -124,10 +123,8 @@ def _step(
 
 def _is_soft(positions: np.ndarray, index: TokenIndex) -> np.ndarray:
     soft = np.isin(index.tokens.take(positions, mode="clip"), index.symbol_ids(SOFT_MARKS))
-    alone = index.spaced.take(positions - 1, mode="clip") & index.spaced.take(
-        positions, mode="clip"
-    )
-    return soft & ~alone
+    space_before, space_after = index.spaced.take([positions - 1, positions], mode="clip")
+    return soft & ~(space_before & space_after)
 
 
 def _within_rows(hits: Hits, index: TokenIndex) -> Hits:

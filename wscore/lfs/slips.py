@@ -5,7 +5,7 @@ written, but a stored project that already has one still opens.
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -48,6 +48,11 @@ class _Slip(NamedTuple):
     problem: str
 
 
+_ALTERNATIVES = "Alternatives are joined by OR"
+_BOTH = "Both parts are asked for with AND"
+_WITHOUT = "A word is ruled out with NOT"
+_BRACKETS = "A column's name goes in square brackets"
+_SLASHES = "A regular expression goes between slashes"
 _CAPITALS = "AND, OR and NOT are operators only in capitals"
 _CONDITION = "This is not how a condition is written"
 _GAP = "Words in between are written with ~ and their number"
@@ -56,15 +61,15 @@ _PREFIX = "A word's beginning is written with a * after it"
 # These are never meant as text.
 _SURE = (
     _Slip(r"^[\[{]([^][{}\"']+,[^][{}\"']+)[\]}]$", "{1}", "A list is written with OR"),
-    _Slip(rf"{_LEFT}[ \t\r]*\n\s*{_RIGHT}", " OR ", "Alternatives are joined by OR"),
+    _Slip(rf"{_LEFT}[ \t\r]*\n\s*{_RIGHT}", " OR ", _ALTERNATIVES),
     _Slip(r"(?<=\))\s*[Aa]nd\s+(?=[\w(])|(?<=\w)\s+[Aa]nd\s+(?=\(\w)", " AND ", _CAPITALS),
     _Slip(r"(?<=\))\s*[Oo]r\s+(?=[\w(])|(?<=\w)\s+[Oo]r\s+(?=\(\w)", " OR ", _CAPITALS),
     _Slip(rf"\[(\w[\w ]*?)\s*([<>=!]=?)\s*({_NUMBER})\]", "[{1}] {2} {3}", _CONDITION),
-    _Slip(r"\{(\w[\w ]*)\}(?=\s*[<>=!])", "[{1}]", "A column's name goes in square brackets"),
+    _Slip(r"\{(\w[\w ]*)\}(?=\s*[<>=!])", "[{1}]", _BRACKETS),
     _Slip(r"\blen\(\w+\)(?=\s*[<>=!])", "CHARACTERS", _CONDITION),
     _Slip(rf"{_COLUMN}\s+(?i:in)\s*[(\[]([^][()]+)[)\]]", "{1} = {2}", _CONDITION),
     _Slip(r"""^\[\s*(["'].*["'])\s*,?\s*\]$""", "{1}", "A list is written with OR"),
-    _Slip(r"""(?<=["'”])\s*[,;]\s*(?=["'“])""", " OR ", "Alternatives are joined by OR"),
+    _Slip(r"""(?<=["'”])\s*[,;]\s*(?=["'“])""", " OR ", _ALTERNATIVES),
     _Slip(
         r"(?<![^\s(])(/[^/]{2,}/)(?=[ims]*[guy][gimsuy]{0,2}(?![^\s)]))[guy]*([ims]*)[guy]*([ims]*)",
         "{1}{2}{3}",
@@ -84,7 +89,7 @@ _SURE = (
         rf"{_START}(?!(?i:WORDS|CHARACTERS|chars|len|length)\b)([^\W\d]\w*)"
         rf"\s*([<>=!]=|>|<(?!3+(?![^\s)])))\s*(?={_NUMBER})",
         "[{1}] {2} ",
-        "A column's name goes in square brackets",
+        _BRACKETS,
     ),
     _Slip(r"\s+(?i:and|&&?)\s+(?=(?:\[[^][]+\]|WORDS|CHARACTERS)\s*[<>=!H])", " AND ", _CAPITALS),
     _Slip(r"\s+(?i:or)\s+(?=(?:\[[^][]+\]|WORDS|CHARACTERS)\s*[<>=!H])", " OR ", _CAPITALS),
@@ -93,12 +98,12 @@ _SURE = (
         "{1} = {2} OR {1} = {3}",
         "Each value needs its own condition",
     ),
-    _Slip(rf"{_LEFT}\s*&&\s*{_RIGHT}", " AND ", "Both parts are asked for with AND"),
-    _Slip(rf"{_LEFT}\s*\\?[|｜]\|?\s*{_RIGHT}", " OR ", "Alternatives are joined by OR"),
+    _Slip(rf"{_LEFT}\s*&&\s*{_RIGHT}", " AND ", _BOTH),
+    _Slip(rf"{_LEFT}\s*\\?[|｜]\|?\s*{_RIGHT}", " OR ", _ALTERNATIVES),
     _Slip(r"""\b(AND|OR)\s+(?:not\s+(?=\()|[-!](?=[^\W\d]{2}))""", "{1} NOT ", _CAPITALS),
-    _Slip(rf"""{_LEFT}\s+[-!](?=[^\W\d]{{2}}|["(])""", " NOT ", "A word is ruled out with NOT"),
-    _Slip(r"^!(?=[^\W\d]{2})", "NOT ", "A word is ruled out with NOT"),
-    _Slip(r"^(?:\+(\w\w+))\s+\+(?=\w)", "{1} AND ", "Both parts are asked for with AND"),
+    _Slip(rf"""{_LEFT}\s+[-!](?=[^\W\d]{{2}}|["(])""", " NOT ", _WITHOUT),
+    _Slip(r"^!(?=[^\W\d]{2})", "NOT ", _WITHOUT),
+    _Slip(r"^(?:\+(\w\w+))\s+\+(?=\w)", "{1} AND ", _BOTH),
     _Slip(
         r"""(?<![^\s(])[aA]bout\s+(["“'].*?["”'])\s*>=?\s*(?=0?\.[0-9])""",
         "ABOUT {1} > ",
@@ -116,22 +121,22 @@ _LIKELY = (
     _Slip(
         rf"{_LEFT}(?<!\d)(?:\s*[,;，；、]\s*|\s+/\s+){_RIGHT}|(?<=\d)[,;]\s+{_RIGHT}",
         " OR ",
-        "Alternatives are joined by OR",
+        _ALTERNATIVES,
     ),
-    _Slip(rf"{_LEFT}(?<!\d)\s+[&+]\s+{_RIGHT}", " AND ", "Both parts are asked for with AND"),
+    _Slip(rf"{_LEFT}(?<!\d)\s+[&+]\s+{_RIGHT}", " AND ", _BOTH),
 )
 # These are usually text, and a slip only if they match nothing and their mended form does.
 _POSSIBLE = (
-    _Slip(r"(?<=[^\W\d]{3})[&+](?=[^\W\d]{3})", " AND ", "Both parts are asked for with AND"),
-    _Slip(r"(?<=\w)\s+-\s+(?=[^\W\d])", " NOT ", "A word is ruled out with NOT"),
+    _Slip(r"(?<=[^\W\d]{3})[&+](?=[^\W\d]{3})", " AND ", _BOTH),
+    _Slip(r"(?<=\w)\s+-\s+(?=[^\W\d])", " NOT ", _WITHOUT),
     _Slip(rf"{_LEFT}\s+(?:[Aa]nd|but)\s+[Nn]ot\s+{_RIGHT}", " AND NOT ", _CAPITALS),
     _Slip(rf"{_LEFT}\s+[Aa]nd\s+{_RIGHT}", " AND ", _CAPITALS),
-    _Slip(r"(?<=\w)\s+(?:ou|oder|или|或|或者)\s+(?=\w)", " OR ", "Alternatives are joined by OR"),
+    _Slip(r"(?<=\w)\s+(?:ou|oder|или|或|或者)\s+(?=\w)", " OR ", _ALTERNATIVES),
     _Slip(r"(?<=\w)\s*(?:\.{3}|…)\s*(?=\w)", " ~2 ", _GAP),
     _Slip(r"^[*%](\w+)[*%]$", r"/{1}/", "Part of a word is found by a regular expression"),
     _Slip(r"^(\w+)\*(\w+)$", r"/\b{1}\w*{2}\b/", "A * can stand only for the end of a word"),
-    _Slip(r"^(\w[\w ]*[?+$][\w ?+$]*)$", r"/\b{1}/", "A regular expression goes between slashes"),
-    _Slip(r"^([^\W\d]{2,})/([^\W\d]{2,})$", "{1} OR {2}", "Alternatives are joined by OR"),
+    _Slip(r"^(\w[\w ]*[?+$][\w ?+$]*)$", r"/\b{1}/", _SLASHES),
+    _Slip(r"^([^\W\d]{2,})/([^\W\d]{2,})$", "{1} OR {2}", _ALTERNATIVES),
 )
 
 
@@ -150,6 +155,7 @@ class _Mending:
     def apply(self, slips: Sequence[_Slip]) -> "_Mending":
         for slip in slips:
             text = self.text
+            # Only a slip that begins with a quote may look inside quotes.
             searched = text if slip.found.startswith('"') else _masked(text)
             for found in reversed(list(re.finditer(slip.found, searched))):
                 groups = (text[start:end] for start, end in found.regs)
@@ -171,9 +177,7 @@ def check_meant(pattern: str, columns: Sequence[str] = (), count: RowCount | Non
     if _PLAIN_WORDS.fullmatch(pattern):
         return
     mending = _Mending(pattern)
-    if any(
-        condition in pattern for condition in ("=", "<", ">", ":", "HAS", "has", "contains", " is ")
-    ):
+    if re.search("[=<>:]|HAS|has|contains| is ", pattern):
         mending.apply(_column_slips(columns))
     _mend_regex(mending)
     mending.apply(_SURE)
@@ -200,40 +204,38 @@ def _column_slips(columns: Sequence[str]) -> list[_Slip]:
     if not columns:
         return []
     name = rf"{_START}((?i:{'|'.join(map(re.escape, columns))}))"
-    problem = "A column's name goes in square brackets"
     return [
-        _Slip(rf"(?!WORDS|CHARACTERS){name}\s*([<>=]+|!=)\s*(?=[\w\"'-])", "[{1}] {2} ", problem),
-        _Slip(rf"{name}\s+(?:HAS|contains)\s+", "[{1}] HAS ", problem),
-        _Slip(rf"{name}(?::\s*|\s+is\s+)(?={_NUMBER}(?![^\s)]))", "[{1}] = ", problem),
-        _Slip(rf"{name}:(?=[^\W\d]{{2}})", "[{1}] HAS ", problem),
+        _Slip(rf"(?!WORDS|CHARACTERS){name}\s*([<>=]+|!=)\s*(?=[\w\"'-])", "[{1}] {2} ", _BRACKETS),
+        _Slip(rf"{name}\s+(?:HAS|contains)\s+", "[{1}] HAS ", _BRACKETS),
+        _Slip(rf"{name}(?::\s*|\s+is\s+)(?={_NUMBER}(?![^\s)]))", "[{1}] = ", _BRACKETS),
+        _Slip(rf"{name}:(?=[^\W\d]{{2}})", "[{1}] HAS ", _BRACKETS),
     ]
 
 
 def _mend_regex(mending: _Mending) -> None:
     """Put slashes around an expression that has none."""
-    problem = "A regular expression goes between slashes"
     if raw := re.fullmatch(r"""r(["'])(.+)\1""", mending.text):
-        mending.replace(0, len(mending.text), f"/{raw[2]}/", problem)
+        mending.replace(0, len(mending.text), f"/{raw[2]}/", _SLASHES)
         return
     simpler = _Mending(mending.text).apply([slip for slip in _SURE if slip.problem == _PREFIX])
     if simpler.problem and not _REGEX_SIGNS.search(_masked(simpler.text)):
         return
     masked = _masked(mending.text)
-    for part in reversed(list(_PART.finditer(masked))):
-        start, end = _extent(part, masked)
+    for start, end in _parts(masked):
         if _REGEX_SIGNS.search(masked[start:end]) and masked[start] != "/":
-            mending.replace(start, end, f"/{mending.text[start:end]}/", problem)
+            mending.replace(start, end, f"/{mending.text[start:end]}/", _SLASHES)
 
 
-def _extent(part: re.Match[str], masked: str) -> tuple[int, int]:
-    """Where a part between operators starts and ends, with only its own parentheses."""
-    start, end = part.start(1), part.start(1) + len(part[1].rstrip())
-    for _ in range(part[1].count(")") - part[1].count("(")):
-        if masked[start - 1 : start] == "(":
-            start -= 1
-        elif masked[end - 1] == ")":
-            end -= 1
-    return start, end
+def _parts(masked: str) -> Iterator[tuple[int, int]]:
+    """Where each part between operators starts and ends, with its own parentheses; last first."""
+    for part in reversed(list(_PART.finditer(masked))):
+        start, end = part.start(1), part.start(1) + len(part[1].rstrip())
+        for _ in range(part[1].count(")") - part[1].count("(")):
+            if masked[start - 1 : start] == "(":
+                start -= 1
+            elif masked[end - 1] == ")":
+                end -= 1
+        yield start, end
 
 
 def _mend_by_evidence(mending: _Mending, count: RowCount) -> None:
@@ -246,8 +248,7 @@ def _mend_by_evidence(mending: _Mending, count: RowCount) -> None:
             return 0
 
     masked = _masked(mending.text)
-    for part in reversed(list(_PART.finditer(masked))):
-        start, end = _extent(part, masked)
+    for start, end in _parts(masked):
         text = mending.text[start:end]
         if (mended := _Mending(text.rstrip(",;")).apply(_LIKELY)).problem:
             sides = re.split(" (?:AND|OR) ", mended.text)

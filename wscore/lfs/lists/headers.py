@@ -62,9 +62,7 @@ def header_roles(cells: Sequence[str], needs_label: bool = True) -> dict[str, in
     }
     # Failing a plain name, one such as "Search term" or "class_name" will do.
     for role in ("pattern", "keywords", "label") if roles else ():
-        is_missing = (
-            role not in roles if role == "label" else roles.keys().isdisjoint(PATTERN_ROLES)
-        )
+        is_missing = roles.keys().isdisjoint(["label"] if role == "label" else PATTERN_ROLES)
         pairs = ((at, name.split()) for at, name in enumerate(names) if at not in roles.values())
         near = [at for at, words in pairs if len(words) == 2 and set(words) & set(_ROLES[role])]
         if is_missing and near:
@@ -75,6 +73,11 @@ def header_roles(cells: Sequence[str], needs_label: bool = True) -> dict[str, in
         roles.pop("rule", None)
     has_rules = not roles.keys().isdisjoint(PATTERN_ROLES)
     return roles if has_rules and ("label" in roles or not needs_label) else {}
+
+
+def names_label_column(cell: str) -> bool:
+    """Whether a cell is a usual name for the column of classes."""
+    return _name(cell) in _ROLES["label"]
 
 
 def columns_like(cells: Sequence[str], at: int) -> list[int]:

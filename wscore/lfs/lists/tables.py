@@ -10,8 +10,9 @@ from wscore.errors import InputError
 from wscore.lfs.lists.cells import is_list, keywords, pattern_in, unquoted
 from wscore.lfs.lists.entries import Entry, Row, rules
 from wscore.lfs.lists.fates import SWITCHES
-from wscore.lfs.lists.headers import PATTERN_ROLES, columns_like, header_roles
+from wscore.lfs.lists.headers import PATTERN_ROLES, columns_like, header_roles, names_label_column
 
+_TOO_WIDE = "has more cells than the header. Put quotes around its pattern."
 NEEDS_HEADER = "The list needs a header that names the columns 'pattern' and 'label'."
 
 
@@ -67,15 +68,8 @@ def _under_header(
         label = fields["label"] = unquoted(fields.get("label", "")) or default
         if row.cells == header.cells:
             yield Entry(row, skipped="Header")
-        elif (
-            surplus > 0
-            and "keywords" not in roles
-            and not default
-            and class_key(label) not in known
-        ):
-            yield Entry(
-                row, problem="has more cells than the header. Put quotes around its pattern."
-            )
+        elif surplus > 0 and not (default or "keywords" in roles or class_key(label) in known):
+            yield Entry(row, problem=_TOO_WIDE)
         else:
             first, *rest = [cells[at] for at in (wide, *more) if cells[at]] or [""]
             yield from _entries(row, fields | {main: first})
@@ -117,7 +111,8 @@ def _headerless(rows: Sequence[Row], known: set[str], default: str, joiner: str)
         return
     if place is None and not default and len(full) > 1 and min(map(len, full)) > 2:
         raise InputError(f"It is not clear which cell of each line is the class. {NEEDS_HEADER}")
-    place = (1 if joiner == "\t" else -1) if place is None else place
+    if place is None:
+        place = 0 if _ends_in_lists(full) else 1 if joiner == "\t" else -1
     labels = Counter(class_key(unquoted(cells[place])) for cells in full)
     others_repeat = len(labels) > 1 and len(full) - 1 >= max(2 * (len(labels) - 1), 3)
     for row in rows:
@@ -125,20 +120,25 @@ def _headerless(rows: Sequence[Row], known: set[str], default: str, joiner: str)
         label = unquoted(cells[place]) if len(cells) > 1 else default
         is_alone = labels[class_key(label)] == 1 and class_key(label) not in known
         # Among many rules, a class that only the first has is more likely a column's name.
-        if row is rows[0] and is_alone and others_repeat:
+        if row is rows[0] and is_alone and (others_repeat or names_label_column(label)):
             yield Entry(row, problem=f"may be a header or a rule. {NEEDS_HEADER}")
         elif len(cells) == 1:
             yield from rules(row, keywords(cells[0]) if default else cells, label)
         elif place == 0 and labels.total() == len(labels):  # each class with its keywords
-            yield from rules(
-                row, [word for cell in cells[1:] if cell for word in keywords(cell)], label
-            )
+            words = [word for cell in cells[1:] if cell for word in keywords(cell)]
+            yield from rules(row, words, label)
         else:
             pattern = cells[1] if place == 0 else cells[0]
-            if place == -1 and len(cells) > 2:  # a number first is the rule's own
+            if place == -1 and len(cells) > 2:  # a first cell of digits numbers the rule
                 own = cells[cells[0].isdecimal() and joiner != ", " : -1]
                 pattern = own[0] if joiner == "\t" else joiner.join(own)
             yield from _entries(row, {"pattern": pattern, "label": label or default})
+
+
+def _ends_in_lists(rows: Sequence[Sequence[str]]) -> bool:
+    """Whether most rows list keywords in their second cell, and none does in its first."""
+    n_first, n_second = (sum("," in cells[at] for cells in rows) for at in (0, 1))
+    return not n_first and 2 * n_second > len(rows)
 
 
 def class_place(rows: Sequence[Sequence[str]], known: set[str]) -> int | None:

@@ -63,7 +63,7 @@ def text_entries(
     elif not separator and default:
         entries = [entry for line in lines for entry in _with_default(line, known, default)]
     else:
-        separator = separator or _commonest_separator(lines)
+        separator = separator or _commonest_separator(lines, known)
         rows = _csv_rows(all_lines, separator, left_out) if is_csv else None
         rows = rows or [Row(line.number, _cells(line.text, separator, is_csv)) for line in lines]
         entries = list(table_entries(tidy_rows(rows), classes, default, separator))
@@ -94,13 +94,15 @@ def _header_separator(lines: Sequence[Row], needs_label: bool) -> str:
     return ""
 
 
-def _commonest_separator(lines: Sequence[Row]) -> str:
-    def n_lines(separator: str) -> int:
-        return sum(
-            len(split_outside_quotes(line.text, _SEPARATORS[separator])) > 1 for line in lines
-        )
+def _commonest_separator(lines: Sequence[Row], known: set[str]) -> str:
+    """The separator that divides most lines, and on a tie sets most known classes apart."""
 
-    return max(_SEPARATORS, key=n_lines)
+    def evidence(separator: str) -> tuple[int, int]:
+        rows = [split_outside_quotes(line.text, _SEPARATORS[separator]) for line in lines]
+        divided = [cells for cells in rows if len(cells) > 1]
+        return len(divided), sum(not known.isdisjoint(map(class_key, cells)) for cells in divided)
+
+    return max(_SEPARATORS, key=evidence)
 
 
 def _cells(line: str, separator: str, is_csv: bool) -> list[str]:
@@ -134,9 +136,8 @@ def _csv_rows(lines: Sequence[str], separator: str, left_out: set[int]) -> list[
 
 def _with_default(line: Row, known: set[str], default: str) -> list[Entry]:
     """A line's own class counts only after a tab, or if it is a class already."""
-    if header_roles(line.cells, needs_label=False) and class_key(line.text).startswith(
-        ("pattern", "keyword")
-    ):
+    may_be_header = class_key(line.text).startswith(("pattern", "keyword"))
+    if may_be_header and header_roles(line.cells, needs_label=False):
         return [Entry(line, skipped="Header")]
     cells = [cell for cell in _cells(line.text, ", ", is_csv=False) if cell] or [line.text]
     if len(cells) > 1 and "\t" in line.text:
@@ -151,7 +152,7 @@ def _has_sections(lines: Sequence[Row], known: set[str]) -> bool:
     if not lines or not _HEADING.fullmatch(lines[0].text):
         return False
     body = [line for line in lines if not _HEADING.fullmatch(line.text)]
-    separator = _commonest_separator(body)
+    separator = _commonest_separator(body, known)
     cells = [_cells(line.text, separator, is_csv=False) for line in body]
     have_classes = all(len(row) > 1 for row in cells) and class_place(cells, known) is not None
     return bool(body) and not have_classes and not _around_colons(body, known)
