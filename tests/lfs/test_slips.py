@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 import wscore
 from wscore import LF, InputError
-from wscore.lfs.pattern import PatternError, literal, parse
+from wscore.lfs.pattern import PatternError, check_pattern, literal, parse
 from wscore.project.admission import check_written
 from wscore.project.document import from_json, to_json
 
@@ -153,3 +153,10 @@ def test_a_list_of_keywords_is_their_alternatives():
     for wrong in ({"pattern": len}, {"label": ["a"]}, {"column": 3}, {"enabled": "no"}):
         with pytest.raises(InputError):
             LF(**wrong)
+
+
+def test_an_expression_that_opens_with_a_space_in_a_group_is_mended_whole():
+    expression = r"( |^)(thanks\.|thanks)[^\w]*( |$)"
+    with pytest.raises(PatternError) as caught:
+        check_pattern(expression)
+    assert caught.value.mended == f"/{expression}/"

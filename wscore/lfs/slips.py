@@ -231,8 +231,8 @@ def _parts(masked: str) -> Iterator[tuple[int, int]]:
     for part in reversed(list(_PART.finditer(masked))):
         start, end = part.start(1), part.start(1) + len(part[1].rstrip())
         for _ in range(part[1].count(")") - part[1].count("(")):
-            if masked[start - 1 : start] == "(":
-                start -= 1
+            if (before := masked[:start].rstrip()).endswith("("):
+                start = len(before) - 1
             elif masked[end - 1] == ")":
                 end -= 1
         yield start, end
