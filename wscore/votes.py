@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -97,11 +97,11 @@ class Votes:
     ) -> Votes:
         """Put LFs' columns side by side, with nothing dense in rows × LFs."""
         names = _checked_names(names, len(columns), n_classes)
-        starts = np.cumsum([0, *(len(column.rows) for column in columns)])
+        starts = np.cumsum([0, *(len(column.rows) for column in columns)], dtype=np.int32)
         rows = np.concatenate([np.empty(0, np.int32), *(column.rows for column in columns)])
         classes = np.concatenate([np.empty(0, np.int16), *(column.classes for column in columns)])
         stored = sparse.csc_array(
-            (classes.astype(np.int16) + 1, rows, starts), shape=(n_rows, len(columns))
+            (classes.astype(np.int16) + 1, rows.astype(np.int32), starts), (n_rows, len(columns))
         )
         return cls(stored.tocsr(), n_classes, names)
 
@@ -266,7 +266,7 @@ def _checked_names(names: Sequence[str] | None, n_lfs: int, n_classes: int) -> l
         raise InputError(f"Votes need at least two classes, not {n_classes}.")
     if names is None:
         return [f"lf_{position}" for position in range(n_lfs)]
-    if isinstance(names, str) or not isinstance(names, Iterable):
+    if isinstance(names, str) or not np.iterable(names):
         raise InputError(f"Give the labeling functions' names as a list, not as {names!r:.60}.")
     names = [str(name) for name in names]
     if len(names) != n_lfs:

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 from wscore.analysis import worth
 from wscore.analysis.worth import lf_worth
 from wscore.factors.definitions import FACTORS, Dependency
-from wscore.models.base import winners
 from wscore.models.loglinear import GivenModel
 from wscore.models.majority import MajorityVote
+from wscore.probabilities import winners
 from wscore.votes import Votes
 
 

@@ -10,7 +10,7 @@ from tests.downstream.planted import (
     soft_vote,
 )
 from wscore.downstream.reasons import text_reasons
-from wscore.models.base import softmax
+from wscore.probabilities import softmax
 
 
 def test_the_parts_add_up_and_the_words_are_the_planted_cues():

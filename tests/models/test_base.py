@@ -1,6 +1,6 @@
 import numpy as np
 
-from wscore.models.base import predicted_classes, winners
+from wscore.probabilities import predicted_classes, winners
 
 
 def test_rounding_error_does_not_break_a_tie():

@@ -11,12 +11,12 @@ from hypothesis.extra.numpy import arrays
 from wscore.errors import InputError
 from wscore.experiments.simulator import simulate
 from wscore.factors.definitions import Dependency
-from wscore.models.base import softmax
 from wscore.models.inverse_covariance import InverseCovarianceModel
 from wscore.models.label_model import LabelModel
 from wscore.models.majority import MajorityVote
 from wscore.models.paper import PaperModel
 from wscore.models.triplet import TripletModel
+from wscore.probabilities import softmax
 from wscore.votes import Votes
 
 WITH_BALANCE = [LabelModel, TripletModel, InverseCovarianceModel]

@@ -6,7 +6,7 @@ from hypothesis.extra.numpy import arrays
 
 from wscore.experiments.simulator import simulate
 from wscore.factors.definitions import FACTORS, Dependency
-from wscore.models.base import softmax
+from wscore.probabilities import softmax
 from wscore.structure.choose import choose_dependencies
 from wscore.structure.evidence import dependency_evidence
 from wscore.votes import Votes

@@ -5,7 +5,7 @@ import pytest
 from wscore.experiments.simulator import simulate
 from wscore.factors.definitions import Dependency
 from wscore.factors.ranking import rank_dependencies
-from wscore.models.base import softmax
+from wscore.probabilities import softmax
 from wscore.structure.evidence import dependency_evidence
 from wscore.structure.excess import pair_tests
 from wscore.votes import Votes

@@ -8,7 +8,7 @@ import numpy as np
 
 from wscore.downstream.features import Features
 from wscore.downstream.final import FinalLabels
-from wscore.models.base import softmax
+from wscore.probabilities import softmax
 from wscore.votes import ABSTAIN
 
 N_TOPICS = 8

@@ -10,6 +10,7 @@ import numpy as np
 
 from wscore.downstream.metrics import wilson_interval
 from wscore.formats import quoted
+from wscore.models.label_model import LabelModel
 from wscore.models.loglinear import LogLinearModel
 from wscore.structure.copies import near_copies
 from wscore.votes import ABSTAIN, Votes, checked_gold
@@ -40,7 +41,8 @@ def lf_notices(
     classes
         The classes' names.
     model
-        A model fitted on these LFs, to find those whose weight opposes their own class.
+        A model fitted on these LFs, to find those whose weight opposes their own class. The
+        default model has also found the near-copies.
     gold
         (n_rows,) class indices, with -1 for unknown.
     """
@@ -59,7 +61,7 @@ def lf_notices(
     if unjudged.any():
         doubts |= {lf: notice for lf, notice in _against_other_lfs(votes, z) if unjudged[lf]}
     doubts |= dict(_against_gold(votes, classes, gold, z))
-    notices = [*_missing_classes(cast, classes), *_copies(votes, n_votes)]
+    notices = [*_missing_classes(cast, classes), *_copies(votes, n_votes, model)]
     for kind in ("wrong_class", "at_chance"):
         notices += [doubts[lf] for lf in sorted(doubts) if doubts[lf].kind == kind]
     for name in (votes.names[lf] for lf in np.flatnonzero(n_votes == 0)):
@@ -77,10 +79,10 @@ def _missing_classes(cast: np.ndarray, classes: Sequence[str]) -> Iterator[Notic
         )
 
 
-def _copies(votes: Votes, n_votes: np.ndarray) -> list[Notice]:
+def _copies(votes: Votes, n_votes: np.ndarray, model: LogLinearModel | None) -> list[Notice]:
     """One notice for each group of copies, with the identical groups first."""
     identical, alike = [], []
-    for names in near_copies(votes):
+    for names in model.copies_ if isinstance(model, LabelModel) else near_copies(votes):
         fewest = min(n_votes[votes.position(name)] for name in names)
         columns = {np.concatenate(votes.column(name)).tobytes() for name in names}
         # Two rare words that share their one or two rows are a coincidence.

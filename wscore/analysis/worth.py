@@ -9,11 +9,12 @@ import pandas as pd
 
 from wscore.factors.definitions import VALUES, situation
 from wscore.factors.graph import FactorValues
-from wscore.models.base import predicted_classes, winners
+from wscore.factors.slots import Slots
 from wscore.models.loglinear import LogLinearModel
+from wscore.probabilities import leaders, relabeled
 from wscore.votes import ABSTAIN, Votes, checked_gold
 
-_CELLS = 2**21
+_CELLS = 2**17
 """Votes times classes that are worked on at once."""
 
 
@@ -38,29 +39,32 @@ def lf_worth(model: LogLinearModel, votes: Votes, gold: Any = None) -> pd.DataFr
     >>> lf_worth(MajorityVote().fit(votes), votes, gold=[1, 1, 0]).gain.tolist()
     [1.0, -0.5]
     """
+    model.check_votes(votes)
     patterns, counts, inverse = votes.patterns
-    rows, lfs, classes = patterns.entries
-    scores = model.class_scores(patterns)
+    rows, lfs, _ = patterns.entries
     sole = patterns.n_votes[rows] == 1
-    n_true = np.zeros((patterns.n_rows, votes.n_classes), int)
+    # Arrays have the classes first, where NumPy reduces them quickest.
+    n_true = np.zeros((votes.n_classes, patterns.n_rows))
     if gold is not None:
-        gold = checked_gold(gold, votes)
-        cells = (inverse * votes.n_classes + gold)[gold != ABSTAIN]
-        n_true = np.bincount(cells, minlength=n_true.size).reshape(n_true.shape)
+        known = np.flatnonzero((gold := checked_gold(gold, votes)) != ABSTAIN)
+        np.add.at(n_true.ravel(), gold[known] * patterns.n_rows + inverse[known], 1.0)
+    slots, scores = Slots.cast_in(patterns), model.row_scores(patterns).T.copy()
+    by_slot, places = model.vote_scores(slots.lfs, slots.classes).T, slots.one_hot(patterns).indices
+    before = leaders(scores.T)
+    n_right = _n_right(before, n_true)
 
-    predicted = predicted_classes(scores, patterns.covered)
-    n_right = np.einsum("iy,iy->i", winners(scores), n_true)
     linked, lifts = _dependency_scores(model, patterns)
-    flips, gain = np.empty(len(rows), bool), np.empty(len(rows))
-    for start in range(0, len(rows), _CELLS // votes.n_classes):
-        part = slice(start, start + _CELLS // votes.n_classes)
-        without = scores.take(rows[part], axis=0) - model.vote_scores(lfs[part], classes[part])
+    flips, gain = np.zeros(len(rows), bool), np.zeros(len(rows))
+    for start in range(0, len(rows), step := _CELLS // votes.n_classes):
+        part = slice(start, start + step)
+        without = scores.take(rows[part], axis=1) - by_slot.take(places[part], axis=1)
         inside = (linked >= part.start) & (linked < part.stop)
-        np.subtract.at(without, linked[inside] - start, lifts[inside])
-        without[sole[part]] = 0
-        flips[part] = predicted_classes(without, ~sole[part]) != predicted[rows[part]]
-        truth = n_true.take(rows[part], axis=0)
-        gain[part] = n_right[rows[part]] - np.einsum("iy,iy->i", winners(without), truth)
+        np.subtract.at(without.T, linked[inside] - start, lifts[inside])
+        after = leaders(without.T) | sole[part]
+        changed = np.flatnonzero((after != before.take(rows[part], axis=1)).any(axis=0))
+        after, at = after.take(changed, axis=1), rows[part][changed]
+        flips[start + changed] = relabeled(before.take(at, axis=1), after)
+        gain[start + changed] = n_right[at] - _n_right(after, n_true.take(at, axis=1))
 
     def total(values: np.ndarray) -> np.ndarray:
         return np.bincount(lfs, values, minlength=votes.n_lfs)
@@ -71,6 +75,11 @@ def lf_worth(model: LogLinearModel, votes: Votes, gold: Any = None) -> pd.DataFr
         "n_flips": total(counts[rows] * (flips & ~sole)).astype(int),
     }
     return pd.DataFrame(columns if gold is None else columns | {"gain": total(gain).round(6)})
+
+
+def _n_right(leading: np.ndarray, n_true: np.ndarray) -> np.ndarray:
+    """(n_patterns,) the rows that are right, given the `leaders` and the rows of each class."""
+    return (leading * n_true).sum(axis=0) / leading.sum(axis=0)
 
 
 def _dependency_scores(model: LogLinearModel, votes: Votes) -> tuple[np.ndarray, np.ndarray]:

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wscore.downstream.final_model import FinalModel, by_class, contrasts, normalised
+from wscore.downstream.final_model import FinalModel, by_class, contrasts
 from wscore.downstream.space import TextSpace
+from wscore.probabilities import normalised
 from wscore.votes import ABSTAIN
 
 MAX_ROWS = 500

@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from wscore.downstream.final_model import FinalModel, normalised
+from wscore.downstream.final_model import FinalModel
 from wscore.downstream.self_training import SelfTraining
 from wscore.downstream.space import TextSpace
 from wscore.downstream.vote_confidence import Confidence, fit_lines, with_confidence
+from wscore.probabilities import normalised
 from wscore.votes import ABSTAIN, Votes
 
 

@@ -16,7 +16,7 @@ from wscore.downstream.features import Terms
 from wscore.downstream.space import unit_rows
 from wscore.downstream.vote_confidence import Confidence, with_confidence
 from wscore.errors import InputError
-from wscore.models.base import softmax
+from wscore.probabilities import softmax
 from wscore.votes import Votes
 
 VOTE_SMOOTHING = 0.05
@@ -128,14 +128,6 @@ def contrasts(n_classes: int) -> np.ndarray:
 def by_class(scores: np.ndarray) -> np.ndarray:
     """(n_classes, ...) scores from those of the (n_classes - 1, ...) contrasts."""
     return np.dot(contrasts(len(scores) + 1).T, scores)
-
-
-def normalised(scores: np.ndarray) -> np.ndarray:
-    """Probabilities from (n_classes, n_rows) scores, in the same layout and precision."""
-    odds = scores - scores.max(axis=0)
-    np.exp(odds, out=odds)
-    odds /= odds.sum(axis=0)
-    return odds
 
 
 def vote_evidence(posterior: np.ndarray, voted: np.ndarray) -> np.ndarray:

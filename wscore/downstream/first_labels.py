@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from wscore.downstream.final_model import normalised, vote_evidence
+from wscore.downstream.final_model import vote_evidence
 from wscore.downstream.space import TextSpace
+from wscore.probabilities import normalised
 from wscore.votes import ABSTAIN, Votes
 
 SHARPNESS = 4.0

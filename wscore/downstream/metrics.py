@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wscore.errors import InputError, require
-from wscore.models.base import winners
+from wscore.probabilities import winners
 from wscore.votes import ABSTAIN
 
 Z_95 = 1.959963984540054

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from wscore.downstream.features import Features, row_positions
-from wscore.models.base import TIE
+from wscore.probabilities import TIE
 
 N_DIMENSIONS = 300
 HIDDEN_LAYERS = (32, 16)

@@ -12,10 +12,11 @@ from typing import NamedTuple
 import numpy as np
 
 from wscore.downstream.corrections import Corrector
-from wscore.downstream.final_model import FinalModel, by_class, contrasts, normalised
+from wscore.downstream.final_model import FinalModel, by_class, contrasts
 from wscore.downstream.first_labels import SHARPNESS, FirstLabels
 from wscore.downstream.silent_rows import scores_without_keywords, silent_shares
 from wscore.downstream.space import Regression, TextSpace
+from wscore.probabilities import normalised
 from wscore.votes import ABSTAIN, Votes
 
 N_ROUNDS = 5

@@ -10,7 +10,7 @@ import pandas as pd
 
 from wscore.downstream.metrics import Auc, Calibration, LabelQuality, calibration
 from wscore.errors import InputError
-from wscore.models.base import predicted_classes
+from wscore.probabilities import predicted_classes
 from wscore.project.cache import stage
 from wscore.project.evaluation import Evaluation
 from wscore.project.settings import MODELS

@@ -57,6 +57,9 @@ class Dependency:
 
     def __post_init__(self) -> None:
         factor_index(self.factor)
+        for lf in (self.lf_j, self.lf_k):
+            if not isinstance(lf, str | int | np.integer):
+                raise InputError(f"Give an LF by its name or position, not as {lf!r:.60}.")
         if self.lf_j == self.lf_k:
             raise InputError(
                 f"A dependency joins two labeling functions, but both are {self.lf_j!r}."
@@ -82,7 +85,7 @@ def describe(dependency: Dependency) -> str:
 
 def factor_index(factor: str) -> int:
     """A factor's position in `FACTORS`."""
-    if factor not in FACTORS:
+    if not isinstance(factor, str) or factor not in FACTORS:
         raise InputError(f"There is no factor {factor!r}. Choose one of {', '.join(FACTORS)}.")
     return FACTORS.index(factor)
 

@@ -129,7 +129,7 @@ class FactorValues:
     def add_scores(self, scores: np.ndarray, dependency: int, weight: float) -> None:
         """Add one dependency's weighted lifts to contiguous (n_classes, n_rows) scores."""
         span = slice(*self._lifts.indptr[dependency : dependency + 2])
-        scores.ravel()[self._lifts.indices[span]] += weight * self._lifts.data[span]
+        np.add.at(scores.ravel(), self._lifts.indices[span], weight * self._lifts.data[span])
 
     def against(self, weights: np.ndarray, labels: np.ndarray) -> np.ndarray:
         """(n_rows,) the sum over factors of the most that each gives any class above the label."""
@@ -142,8 +142,8 @@ class FactorValues:
         return np.bincount(rows, most - own, self._votes.n_rows)
 
     def together(self, counts: np.ndarray) -> np.ndarray:
-        """(n_dependencies,) the rows on which both LFs vote, among rows with these counts."""
-        return np.bincount(self._both.dependencies, counts[self._both.rows], len(self._graph))
+        """`rows_together`, for rows with these counts."""
+        return self._both.totals(counts, len(self._graph))
 
     def lifts(self) -> np.ndarray:
         """(n_dependencies, n_classes, n_rows) the lifts as a dense array, for a few rows."""
@@ -153,6 +153,11 @@ class FactorValues:
     def varying(self) -> tuple[np.ndarray, np.ndarray]:
         """Dependencies and rows, in parallel, wherever a factor varies with the class."""
         return self._both.dependencies[self._varies], self._both.rows[self._varies]
+
+
+def rows_together(graph: Graph, votes: Votes, counts: np.ndarray) -> np.ndarray:
+    """(n_dependencies,) the rows on which both LFs vote, among rows with these counts."""
+    return _co_votes(graph, votes).totals(counts, len(graph))
 
 
 def weighted_graph(votes: Votes, weights: Mapping[Dependency, float]) -> tuple[Graph, np.ndarray]:
@@ -169,6 +174,9 @@ class _CoVotes(NamedTuple):
     rows: np.ndarray
     vote_j: np.ndarray
     vote_k: np.ndarray
+
+    def totals(self, counts: np.ndarray, n_dependencies: int) -> np.ndarray:
+        return np.bincount(self.dependencies, counts[self.rows], n_dependencies)
 
 
 def _co_votes(graph: Graph, votes: Votes) -> _CoVotes:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from wscore.factors.products import DENSE_SHARE, dense_product, from_entries
 from wscore.factors.slots import Slots
 from wscore.votes import Votes
 
@@ -15,8 +16,6 @@ MOST_PAIRS = 20_000
 """Ordered pairs that are all kept, as for 140 LFs. Of more, each measure keeps about this many."""
 
 _BLOCK_CELLS = 2**19
-# Where LFs fire this often, dense products over blocks of rows beat a sparse one.
-_DENSE_SHARE = 0.15
 _DENSE_ROWS = 2048
 
 
@@ -102,17 +101,17 @@ def _blocks(votes: Votes, counts: np.ndarray, right: np.ndarray) -> Iterator[Ove
     rows, lfs, classes = votes.entries
     # The real part counts rows and the imaginary part right votes, so one product gives both.
     marks, n_lfs = counts[rows] * (1 + 1j * right), votes.n_lfs
-    together = _Products(sparse.csr_array((marks, lfs, votes.fired.indptr), votes.fired.shape))
+    together = _Products(from_entries(marks, rows, lfs, (votes.n_rows, n_lfs)))
     castable = Slots.cast_in(votes).castable
     alike, vote = None, castable.argmax(axis=1)
     if castable.sum(axis=1).max(initial=0) > 1:
         cells = rows * votes.n_classes + classes
-        alike = _Products(sparse.csr_array((marks, (cells, lfs)), (cells.max() + 1, n_lfs)))
+        alike = _Products(from_entries(marks, cells, lfs, (cells.max() + 1, n_lfs)))
     step = max(_BLOCK_CELLS // max(n_lfs, 1), 1)
     for start in range(0, max(n_lfs, 1), step):
         block = together.rows(start, start + step)
         np.fill_diagonal(block[:, start:], 0)
-        met = np.flatnonzero(block.real)
+        met = np.flatnonzero(block.real > 0)
         j, k = np.divmod(met, max(n_lfs, 1))
         j, both = j + start, block.take(met)
         if alike is None:
@@ -127,16 +126,16 @@ class _Products:
 
     def __init__(self, marked: sparse.csr_array) -> None:
         self._marked = marked
-        ones = np.ones(marked.nnz)
+        ones = np.ones(marked.nnz, bool)
         self._by_column = sparse.csr_array((ones, marked.indices, marked.indptr), marked.shape).T
-        self._dense = marked.nnz > _DENSE_SHARE * marked.shape[0] * marked.shape[1]
+        self._dense = marked.nnz > DENSE_SHARE * marked.shape[0] * marked.shape[1]
         if not self._dense:
             self._by_column = self._by_column.tocsr()
 
     def rows(self, start: int, stop: int) -> np.ndarray:
         """The dense products for a from `start` up to `stop`, and every b."""
         if not self._dense:
-            return (self._by_column[start:stop] @ self._marked).toarray()
+            return dense_product(self._by_column[start:stop], self._marked)
         n_rows, width = self._marked.shape
         product = np.zeros((min(stop, width) - start, 2 * width))
         for first in range(0, n_rows, _DENSE_ROWS):

@@ -51,7 +51,7 @@ class Slots:
     def per_lf(self, values: np.ndarray) -> np.ndarray:
         """Sum (n_slots, ...) values over each LF's slots, giving (n_lfs, ...)."""
         if len(self) == self.n_lfs and self._one_each:
-            return values
+            return values.copy()
         return self._owners @ values
 
     def one_hot(self, votes: Votes) -> sparse.csr_array:

@@ -10,10 +10,8 @@ from numpy.typing import ArrayLike
 
 from wscore.errors import InputError
 from wscore.factors.definitions import Dependency
-from wscore.votes import ABSTAIN, Votes, checked_gold, require_votes
-
-TIE = 1e-9
-"""Probabilities closer than this are equal."""
+from wscore.probabilities import predicted_classes, softmax
+from wscore.votes import Votes, checked_gold, require_votes
 
 
 class Contribution(NamedTuple):
@@ -58,12 +56,18 @@ class Model(ABC):
         gold : (n_rows,) a few known classes, with -1 elsewhere. A model may ignore them.
         counts : (n_rows,) how many rows each row stands for.
         """
+        self._fit(votes, *self._begin(votes, gold, counts))
+        return self
+
+    def _begin(
+        self, votes: Votes, gold: ArrayLike | None, counts: ArrayLike | None
+    ) -> tuple[np.ndarray | None, np.ndarray]:
+        """Note what the model is fitted on, and return the checked gold labels and counts."""
         require_votes(votes)
         gold = None if gold is None else checked_gold(gold, votes)
         counts = np.ones(votes.n_rows) if counts is None else _checked_counts(counts, votes)
         self.lf_names_, self.n_classes_, self.notes_ = votes.names, votes.n_classes, []
-        self._fit(votes, gold, counts)
-        return self
+        return gold, counts
 
     @abstractmethod
     def _fit(self, votes: Votes, gold: np.ndarray | None, counts: np.ndarray) -> None:
@@ -113,34 +117,6 @@ def distinct_rows(votes: Votes, counts: np.ndarray) -> tuple[Votes, np.ndarray]:
     patterns = votes.patterns
     totals = np.bincount(patterns.inverse, counts, patterns.votes.n_rows)
     return patterns.votes, totals.astype(float, copy=False)
-
-
-def softmax(scores: np.ndarray) -> np.ndarray:
-    """Turn (n_rows, n_classes) scores into probabilities."""
-    # NumPy reduces a short last axis slowly, so the classes go first.
-    odds = np.array(scores.T, dtype=float, order="C")
-    odds -= odds.max(axis=0)
-    np.exp(odds, out=odds)
-    odds /= odds.sum(axis=0)
-    return np.ascontiguousarray(odds.T)
-
-
-def leaders(proba: np.ndarray) -> np.ndarray:
-    """(n_classes, n_rows) true for each row's likeliest classes, which are several on a tie."""
-    by_class = np.ascontiguousarray(proba.T)
-    return by_class >= by_class.max(axis=0) - TIE
-
-
-def winners(proba: np.ndarray) -> np.ndarray:
-    """(n_rows, n_classes) each row's prediction, shared equally between classes that tie."""
-    best = leaders(proba)
-    return (best / best.sum(axis=0)).T
-
-
-def predicted_classes(proba: np.ndarray, covered: np.ndarray) -> np.ndarray:
-    """(n_rows,) the likeliest class, or -1 on a tie or where a row is not covered."""
-    alone = leaders(proba).sum(axis=0) == 1
-    return np.where(alone & covered, proba.argmax(axis=1), ABSTAIN)
 
 
 def _checked_counts(counts: ArrayLike, votes: Votes) -> np.ndarray:

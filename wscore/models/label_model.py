@@ -3,24 +3,25 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple, Self
 
 import numpy as np
 
 from wscore.factors.definitions import Dependency
-from wscore.factors.graph import Graph
+from wscore.factors.graph import Graph, rows_together
 from wscore.formats import listed, quoted
-from wscore.models.base import distinct_rows, softmax, winners
+from wscore.models.base import distinct_rows
 from wscore.models.default.accuracy import estimate_accuracy
-from wscore.models.default.entanglement import MIN_EFFECT, Entanglement
-from wscore.models.default.estimator import MIN_LFS, estimate
+from wscore.models.default.entanglement import MIN_EFFECT
+from wscore.models.default.estimator import MIN_LFS
 from wscore.models.default.exceptions import PLAIN_WEIGHT, exception_weights
 from wscore.models.default.extension import Extension, fit_extension
+from wscore.models.default.independent import IndependentFit
 from wscore.models.default.supervision import GoldFit, fit_gold, match_balance
 from wscore.models.default.terms import Terms
 from wscore.models.loglinear import LogLinearModel
 from wscore.models.settings import Balance, Dependencies, checked_balance, checked_dependencies
-from wscore.structure.copies import Similarity
+from wscore.probabilities import softmax, winners
 from wscore.votes import ABSTAIN, Votes
 
 if TYPE_CHECKING:
@@ -38,8 +39,7 @@ _CLOSE = 0.75
 class Stages(NamedTuple):
     """The steps from the independent model to the fitted one, from which toggles are foreseen."""
 
-    independent: Terms
-    entanglement: Entanglement
+    independent: IndependentFit
     extension: Extension | None
     effect: float
     gold: GoldFit | None
@@ -85,27 +85,55 @@ class LabelModel(LogLinearModel):
         """(n_lfs, 2) a 90% range, or NaN for an LF that meets others too seldom to be judged."""
         return self._accuracy.interval()
 
-    def _fit(self, votes: Votes, gold: np.ndarray | None, counts: np.ndarray) -> None:
-        balance = None
-        if self.class_balance is not None:
-            balance = checked_balance(self.class_balance, votes.n_classes)
-        labels = label_counts(votes, gold, counts)
+    def fit_independent(self, votes: Votes) -> IndependentFit:
+        """The part of `fit` that holds for any dependencies and gold labels."""
+        patterns, counts, _ = votes.patterns
+        return IndependentFit(patterns, counts.astype(float), self._balance(votes))
+
+    def fit_from(self, independent: IndependentFit, votes: Votes, gold: np.ndarray | None) -> Self:
+        """The same as `fit`, given what `fit_independent` gave for these votes and this balance."""
+        self._fit(votes, *self._begin(votes, gold, None), independent)
+        return self
+
+    def _fit(
+        self,
+        votes: Votes,
+        gold: np.ndarray | None,
+        counts: np.ndarray,
+        independent: IndependentFit | None = None,
+    ) -> None:
+        balance, labels = self._balance(votes), label_counts(votes, gold, counts)
         votes, counts = distinct_rows(votes, counts)
         if not counts.all():
             kept = np.flatnonzero(counts)
             votes, counts, labels = votes.take(kept), counts[kept], labels[kept]
+        independent = independent or IndependentFit(votes, counts, balance)
+        terms = self._run_stages(independent, votes, counts, labels, balance)
+        self._adopt(terms, independent.cast)
+        self._describe(soft_labels(terms, votes, counts, labels), votes, counts, labels, balance)
 
-        similarity = Similarity(votes, counts)
-        fitted = estimate(votes, counts, similarity, balance)
-        entanglement = Entanglement(similarity, fitted, labels.sum() / max(counts.sum(), 1))
+    def _balance(self, votes: Votes) -> np.ndarray | None:
+        given = self.class_balance
+        return None if given is None else checked_balance(given, votes.n_classes)
+
+    def _run_stages(
+        self,
+        independent: IndependentFit,
+        votes: Votes,
+        counts: np.ndarray,
+        labels: np.ndarray,
+        balance: np.ndarray | None,
+    ) -> Terms:
+        """Add the dependencies, the gold labels, the given balance and the exceptions, in turn."""
+        fitted, n_rows = independent.estimate, counts.sum() or 1
         terms, graph = fitted.terms, self._graph(fitted.terms, votes, counts, labels)
-        together = similarity.together[graph.j, graph.k]
-        effect = self._effect(entanglement, graph, together, fitted.learned)
+        together = rows_together(graph, votes, counts) / n_rows
+        effect = self._effect(independent, graph, together, labels.sum() / n_rows)
         extension, from_gold, exceptions = None, None, np.zeros(len(graph))
         self.exact_ = self.converged_ = True
         if len(graph) and effect and len(terms.slots):
             posterior = soft_labels(terms, votes, counts, labels)
-            copies = similarity.copies[graph.j, graph.k]
+            copies = independent.entanglement.are_copies(graph.j, graph.k)
             extension = fit_extension(votes, counts, posterior, graph, copies)
             terms = extension.added_to(terms, effect)
             self.exact_, self.converged_ = extension.fit.exact, extension.fit.converged
@@ -116,23 +144,30 @@ class LabelModel(LogLinearModel):
             from_gold = fit_gold(terms, votes, labels, fitted.trust, fitted.identified)
             terms = from_gold.terms
         if balance is not None:
-            terms = match_balance(terms, votes, counts, similarity, balance)
+            terms = match_balance(terms, votes, counts, independent, balance)
         if len(graph) and not isinstance(self.dependencies, str):
-            exceptions = exception_weights(terms, similarity.cast, together)
+            exceptions = exception_weights(terms, independent.cast, together)
             terms = replace(terms, dependency=terms.dependency + exceptions)
-        self.stages_ = Stages(fitted.terms, entanglement, extension, effect, from_gold, exceptions)
+        self.stages_ = Stages(independent, extension, effect, from_gold, exceptions)
+        return terms
 
-        self._adopt(terms, similarity)
-        posterior = soft_labels(terms, votes, counts, labels)
+    def _describe(
+        self,
+        posterior: np.ndarray,
+        votes: Votes,
+        counts: np.ndarray,
+        labels: np.ndarray,
+        balance: np.ndarray | None,
+    ) -> None:
+        """Set the attributes and notes that describe the fit, and do not enter the posterior."""
+        independent, fitted = self.stages_.independent, self.stages_.independent.estimate
         mass = counts @ posterior + 1e-300  # equal shares if there are no rows
         self.implied_balance_ = mass / mass.sum()
-        self._accuracy = estimate_accuracy(
-            votes, counts, similarity, posterior, labels, fitted.trust
-        )
+        self._accuracy = estimate_accuracy(votes, counts, independent, posterior, labels)
         self.estimated_accuracy_ = self._accuracy.mean
         self.n_iter_, self.trust_ = fitted.n_steps, fitted.trust
         self.balance_identified_ = fitted.identified > 0.5
-        self.copies_ = [tuple(votes.names[lf] for lf in group) for group in similarity.groups()]
+        self.copies_ = [tuple(votes.names[lf] for lf in group) for group in independent.copies]
         known = self.balance_identified_ or labels.sum() >= _ENOUGH_GOLD
         assumed = self.implied_balance_ if known else np.full(votes.n_classes, 1 / votes.n_classes)
         self.class_balance_ = assumed if balance is None else balance
@@ -157,14 +192,14 @@ class LabelModel(LogLinearModel):
         return Graph(votes, [pick.dependency for pick in self.picks_])
 
     def _effect(
-        self, entanglement: Entanglement, graph: Graph, together: np.ndarray, learned: bool
+        self, independent: IndependentFit, graph: Graph, together: np.ndarray, gold_share: float
     ) -> float:
         """The share of their fitted effect that the dependencies get."""
-        described = np.zeros(2)
+        entanglement, described = independent.entanglement, np.zeros(2)
         if len(graph):
             described = entanglement.described_by(graph.j, graph.k, together)
-        sure = float(entanglement.sureness(described))
-        if len(graph) and learned and sure < MIN_EFFECT:
+        sure = float(entanglement.sureness(described, gold_share))
+        if len(graph) and independent.estimate.learned and sure < MIN_EFFECT:
             self.notes_.append(
                 "These labeling functions overlap in many more ways than the dependencies "
                 "describe, so the dependencies get little weight. Each LF's own weight is "
@@ -172,12 +207,12 @@ class LabelModel(LogLinearModel):
             )
         return sure if isinstance(self.dependencies, str) else max(sure, MIN_EFFECT)
 
-    def _adopt(self, terms: Terms, similarity: Similarity) -> None:
+    def _adopt(self, terms: Terms, cast: np.ndarray) -> None:
         """Split the votes' scores into one weight for each LF, and what that leaves."""
         slots = terms.slots
         n_castable = slots.castable.sum(axis=1)
         untried = PLAIN_WEIGHT / 2
-        self.lf_weights_ = np.where(n_castable, terms.log_odds(similarity.cast), untried)
+        self.lf_weights_ = np.where(n_castable, terms.log_odds(cast), untried)
         accuracy = self.lf_weights_ / 2
         self._set_weights(terms.class_term, accuracy, terms.graph, terms.dependency)
         if (n_castable > 1).any():
@@ -187,11 +222,9 @@ class LabelModel(LogLinearModel):
     def _note_open_balance(self, votes: Votes, counts: np.ndarray, posterior: np.ndarray) -> None:
         """Ask for the balance if the labels are lopsided and many of them hang on it."""
         shares = (counts * votes.covered) @ winners(posterior)
-        n_close = counts @ (votes.covered & (posterior.max(axis=1) < _CLOSE))
-        if (
-            shares.max() > _LOPSIDED * np.median(np.sort(shares)[:-1])
-            and n_close > shares.sum() / 5
-        ):
+        is_lopsided = shares.max() > _LOPSIDED * np.median(np.sort(shares)[:-1])
+        n_close = is_lopsided and counts @ (votes.covered & (posterior.max(axis=1) < _CLOSE))
+        if n_close > shares.sum() / 5:
             self.notes_.append(
                 "One class gets far more rows than the others, and these votes cannot show whether "
                 "it is that common. If you know the class balance, setting it will settle many "

@@ -11,7 +11,8 @@ from wscore.errors import InputError
 from wscore.factors.definitions import Dependency
 from wscore.factors.graph import FactorValues, Graph, weighted_graph
 from wscore.factors.slots import Slots, accuracy_factor
-from wscore.models.base import Contribution, Model, distinct_rows, implied_accuracy, softmax
+from wscore.models.base import Contribution, Model, distinct_rows, implied_accuracy
+from wscore.probabilities import softmax
 from wscore.votes import Votes
 
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from wscore.factors.graph import Graph
-from wscore.models.base import winners
 from wscore.models.loglinear import LogLinearModel
+from wscore.probabilities import winners
 from wscore.votes import Votes
 
 # One vote's lead is then odds of e**40, which is certainty to the precision of a float.

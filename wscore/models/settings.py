@@ -24,7 +24,7 @@ def checked_dependencies(dependencies: Dependencies) -> list[Dependency] | Liter
     if isinstance(dependencies, str):
         if dependencies == "auto":
             return "auto"
-    elif isinstance(dependencies, Iterable):
+    elif np.iterable(dependencies):
         return list(dependencies)
     raise InputError(f"Give a list of dependencies or 'auto', not {dependencies!r}.")
 

@@ -119,6 +119,8 @@ def _listed(evaluation: Evaluation, query: Query, words: list[tuple[str, ...]]) 
 
 def _rows_of(evaluation: Evaluation, dependencies: Collection[Dependency]) -> pd.DataFrame:
     """The value table's rows for these dependencies, with zeros for a pair that never meets."""
+    if not dependencies:
+        return leaders(evaluation).table.iloc[:0]
     lfs = tuple(sorted({str(lf) for one in dependencies for lf in (one.lf_j, one.lf_k)}))
     types = leaders(evaluation).table.dtypes
     rows = pd.DataFrame([vars(one) for one in dependencies], columns=_KEY).astype(types[_KEY])

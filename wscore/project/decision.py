@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wscore.models.base import TIE, predicted_classes
+from wscore.probabilities import TIE, predicted_classes
 from wscore.votes import ABSTAIN
 
 

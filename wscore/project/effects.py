@@ -8,9 +8,9 @@ import pandas as pd
 from wscore.errors import list_of
 from wscore.factors.definitions import Dependency
 from wscore.factors.graph import Graph
-from wscore.models.base import TIE
 from wscore.models.loglinear import LogLinearModel
 from wscore.models.toggles.scores import toggled_scores
+from wscore.probabilities import leaders, normalised, relabeled
 from wscore.project.cache import stage
 from wscore.project.evaluation import Evaluation, require_evaluation
 from wscore.project.ranking import ranks_on_gold, reference
@@ -85,37 +85,26 @@ def _effects(
     if evaluation.project.settings.model == "majority" or not patterns.covered.any():
         return effects
     graph, truth = Graph(votes, dependencies), _truth(evaluation)
-    silent = np.flatnonzero(~patterns.covered)
-    before = _probabilities(np.ascontiguousarray(model.row_scores(patterns).T))
-    leading = _leading(before)
+    silent, present = np.flatnonzero(~patterns.covered), model.row_scores(patterns).T.copy()
+    before, leading = normalised(present), leaders(present.T)
     taught = evaluation.split.taught[evaluation.split.train]
     for at, scores in enumerate(toggled_scores(model, votes, taught, graph, with_twins)):
         if scores is None:
             effects[at] = np.nan
             continue
-        after = _probabilities(scores)
-        after[:, silent] = before[:, silent]
-        now = _leading(after)
+        shifts, now = normalised(scores), leaders(scores.T)
+        shifts -= before
+        shifts[:, silent], now[:, silent] = 0, leading[:, silent]
         rows = np.flatnonzero((now != leading).any(axis=0))
-        old, new = _labels(leading[:, rows]), _labels(now[:, rows])
-        gain = (truth[rows, new] - truth[rows, old]).sum()
-        effects[at] = counts[rows] @ (old != new), np.abs(after - before).max(), gain
+        old, new = leading.take(rows, axis=1), now.take(rows, axis=1)
+        gain = np.vdot(truth.take(rows, axis=1), _sole(new) - _sole(old))
+        effects[at] = counts[rows] @ relabeled(old, new), max(shifts.max(), -shifts.min()), gain
     return effects[graph.as_given]
 
 
-def _probabilities(scores: np.ndarray) -> np.ndarray:
-    odds = scores - scores.max(axis=0)
-    np.exp(odds, out=odds)
-    odds /= odds.sum(axis=0)
-    return odds
-
-
-def _leading(proba: np.ndarray) -> np.ndarray:
-    return proba >= proba.max(axis=0) - TIE
-
-
-def _labels(leading: np.ndarray) -> np.ndarray:
-    return np.where(leading.sum(axis=0) == 1, leading.argmax(axis=0), ABSTAIN)
+def _sole(leading: np.ndarray) -> np.ndarray:
+    """(n_classes, n_rows) 1 at each row's label. A tie is right for no class."""
+    return leading * (1.0 * (leading.sum(axis=0) == 1))
 
 
 def _known(evaluation: Evaluation) -> np.ndarray:
@@ -129,16 +118,15 @@ def _known(evaluation: Evaluation) -> np.ndarray:
 
 @stage(megabytes=24)
 def _truth(evaluation: Evaluation) -> np.ndarray:
-    """(n_patterns, n_classes + 1) the rows of each class. The last column, for a tie, is zero.
+    """(n_classes, n_patterns) the rows of each class.
 
     A model's own posterior always prefers its own labels, so unknown rows are judged by a third
     party that also reads the text: the final labels of the independent model.
     """
     known, votes = _known(evaluation), evaluation.train_votes
-    chances = np.eye(votes.n_classes + 1)[known, :-1]
+    chances = known[:, None] == np.arange(votes.n_classes)
     if not gain_is_exact(evaluation):
         guessed = reference(evaluation).final_fit.proba[evaluation.split.train]
         chances = np.where(known[:, None] == ABSTAIN, guessed, chances)
     _, counts, inverse = votes.patterns
-    sums = [np.bincount(inverse, column, len(counts)) for column in chances.T]
-    return np.column_stack([*sums, np.zeros(len(counts))])
+    return np.array([np.bincount(inverse, column, len(counts)) for column in chances.T])

@@ -29,6 +29,8 @@ from wscore.errors import InputError, require
 from wscore.lfs.columns import vote_confidence
 from wscore.memo import cached_property
 from wscore.models.base import Model
+from wscore.models.default.independent import IndependentFit
+from wscore.models.label_model import LabelModel
 from wscore.project.cache import always, stage
 from wscore.project.decision import Decision, by_tag, by_votes_alone, decide
 from wscore.project.disk_cache import kept
@@ -135,7 +137,15 @@ class Evaluation(Tracked):
         """The label model, fitted on the training rows."""
         self._check_one_label("label model")
         known = _unless_all_unknown(self.split.taught[self.split.train])
-        return build_model(self.project).fit(self.train_votes, gold=known)
+        model = build_model(self.project)
+        if isinstance(model, LabelModel):
+            return model.fit_from(self._independent_fit(), self.train_votes, known)
+        return model.fit(self.train_votes, gold=known)
+
+    @stage(megabytes=16, per_tag=True)
+    def _independent_fit(self) -> IndependentFit:
+        balance = given_balance(self.project)
+        return LabelModel(class_balance=balance).fit_independent(self.train_votes)
 
     @property
     @stage(megabytes=48, per_tag=True)

@@ -11,7 +11,9 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
+from wscore.factors.products import from_entries
 from wscore.factors.slots import Slots
+from wscore.probabilities import softmax
 from wscore.votes import Votes
 
 MAX_STEPS = 30
@@ -43,7 +45,7 @@ def calibrated_posterior(
         weights = power[variable, None] * (np.log(rates) - log_silent[variable])
         target = states @ weights + (power @ log_silent + np.log(sizes))
         scores = target if scores is None else scores + STRIDE * (target - scores)
-        previous, posterior = posterior, _softmax(scores)
+        previous, posterior = posterior, softmax(scores)
         if (counts @ np.abs(posterior - previous)).sum() < TOLERANCE * counts.sum():
             break
     return posterior
@@ -62,22 +64,18 @@ def split_by_length(votes: Votes, posterior: np.ndarray, counts: np.ndarray) -> 
 def _states(votes: Votes, forest: Sequence[tuple[int, int]]) -> tuple[sparse.csr_array, np.ndarray]:
     """Indicators of every state but silence, of each LF and each edge, and whose state each is."""
     slots = Slots.cast_in(votes)
-    blocks, variable = [slots.one_hot(votes).tocsc()], [slots.lfs]
+    alone = slots.one_hot(votes).tocoo()
+    rows, states, variable, n_states = [alone.row], [alone.col], [slots.lfs], len(slots)
     for edge, (j, k) in enumerate(forest):
         codes = np.zeros(votes.n_rows, int)
         for lf, place in (j, 1), (k, votes.n_classes + 1):
             column = votes.column(lf)
             codes[column.rows] += place * (column.classes.astype(int) + 1)
-        rows = np.flatnonzero(codes)
-        seen, state = np.unique(codes[rows], return_inverse=True)
-        blocks.append(
-            sparse.csc_array((np.ones(len(rows)), (rows, state)), (len(codes), len(seen)))
-        )
+        rows.append(np.flatnonzero(codes > 0))
+        seen, state = np.unique(codes[rows[-1]], return_inverse=True)
+        states.append(n_states + state)
         variable.append(np.full(len(seen), votes.n_lfs + edge))
-    return sparse.hstack(blocks, format="csc"), np.concatenate(variable)
-
-
-def _softmax(scores: np.ndarray) -> np.ndarray:
-    by_class = np.ascontiguousarray(scores.T)  # NumPy reduces slowly along a short last axis
-    odds = np.exp(by_class - by_class.max(axis=0))
-    return (odds / odds.sum(axis=0)).T
+        n_states += len(seen)
+    cells = np.concatenate(rows), np.concatenate(states)
+    indicators = from_entries(np.ones(len(cells[0])), *cells, (votes.n_rows, n_states))
+    return indicators, np.concatenate(variable)

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import numpy as np
-from scipy import sparse
 
+from wscore.factors.products import gram
 from wscore.votes import Votes
 
 COPY_CORRELATION = 0.9
 """Independent LFs would each have to be over 97% accurate to agree this well."""
 
-# Above this density, dense multiplication is faster and takes little more memory.
-_DENSE = 1 / 8
 # With more LFs than this, the pairs' statistics are kept in single precision, to halve their size.
 _MANY = 1000
 
@@ -47,16 +45,21 @@ class Similarity:
             shape = votes.n_rows * n_classes, n_lfs
             self.agree = gram(roots, rows * n_classes + classes, lfs, shape)
         narrow = self.cast.astype(roots.dtype)
-        self.correlation = correlation(self.agree - narrow @ narrow.T)
+        by_chance = narrow @ narrow.T.copy()  # NumPy is slow to mirror a symmetric product
+        self.correlation = correlation(np.subtract(self.agree, by_chance, out=by_chance))
         self.copies = self.correlation >= COPY_CORRELATION - 1e-9
         np.fill_diagonal(self.copies, True)
-        self.related = self.together >= self.coverage / 2
-        self.related |= self.related.T
-        self.share = 1 / self.copies.sum(axis=1)
+        half = (self.coverage / 2).astype(roots.dtype)
+        self.related = self.together >= half
+        self.related |= self.together >= half[:, None]
+        self._n_copies = self.copies.sum(axis=1, dtype=np.int16)
+        self.share = 1 / self._n_copies
 
     def groups(self) -> list[list[int]]:
         """The positions in each group of near-copies, largest group first."""
-        return sorted((group.tolist() for group in _groups(self.copies)), key=len, reverse=True)
+        members = np.flatnonzero(self._n_copies > 1)
+        groups = _groups(self.copies[np.ix_(members, members)]) if len(members) else []
+        return sorted((members[group].tolist() for group in groups), key=len, reverse=True)
 
 
 def near_copies(votes: Votes) -> list[tuple[str, ...]]:
@@ -69,28 +72,14 @@ def near_copies(votes: Votes) -> list[tuple[str, ...]]:
     return [tuple(votes.names[lf] for lf in group) for group in similarity.groups()]
 
 
-def _groups(linked: np.ndarray) -> list[np.ndarray]:
-    """The positions in each connected group of two or more, given a symmetric matrix of links."""
-    members = np.flatnonzero(linked.sum(axis=1) > 1)
-    if not len(members):
-        return []
-    # Each member takes the lowest label among its links, until none changes.
-    links, labels = linked[np.ix_(members, members)], np.arange(len(members), dtype=np.int16)
+def _groups(links: np.ndarray) -> list[np.ndarray]:
+    """The positions in each connected group, given a symmetric matrix of links."""
+    # Each member takes the lowest label among its links, until none changes. SciPy's function for
+    # this takes longer to import than a fit takes.
+    labels = np.arange(len(links), dtype=np.int16)
     while ((lowest := np.where(links, labels, len(labels)).min(axis=1)) != labels).any():
         labels = lowest[lowest]
-    return [members[labels == group] for group in np.unique(labels)]
-
-
-def gram(
-    values: np.ndarray, rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]
-) -> np.ndarray:
-    """AᵀA as a dense array, for the matrix A that has these entries."""
-    if len(values) >= _DENSE * shape[0] * shape[1] or shape[0] * shape[1] < 30_000:
-        dense = np.zeros(shape, values.dtype)
-        dense[rows, columns] = values
-        return dense.T @ dense
-    matrix = sparse.csr_array((values, (rows, columns)), shape=shape)
-    return (matrix.T @ matrix).toarray()
+    return [np.flatnonzero(labels == group) for group in np.unique(labels)]
 
 
 def correlation(covariance: np.ndarray) -> np.ndarray:

@@ -132,14 +132,16 @@ def _shortlist(
     parts = np.hsplit(posterior, posterior.shape[1] // votes.n_classes)
     right = np.sum([part[rows, classes] for part in parts], axis=0)
     roots = np.sqrt(cast.sum(axis=1)) / max(counts.sum(), 1) ** 0.25
+    has_voters = ((cast > 0).sum(axis=1) > 1).any()
 
     def interest(pairs: Overlaps) -> list[np.ndarray]:
         # The root of a count has about the same spread whatever the count's mean.
         chance = roots[pairs.j] * roots[pairs.k]
         meeting = np.abs(np.sqrt(pairs.n_both) - chance)
-        agreeing = (2 * pairs.n_same - pairs.n_both) / np.sqrt(pairs.n_both)
         measures = [meeting, 1.0 * (broad[pairs.j] & broad[pairs.k])]
-        return [*measures, agreeing] if (cast > 0).sum(axis=1).max() > 1 else measures
+        if has_voters:
+            measures.append((2 * pairs.n_same - pairs.n_both) / np.sqrt(pairs.n_both))
+        return measures
 
     return count_overlaps(votes, counts.astype(float), right, interest, most)
 

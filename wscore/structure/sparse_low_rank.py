@@ -23,7 +23,7 @@ from wscore.structure.moments import (
     missing_edges,
     second_moments,
 )
-from wscore.votes import Votes
+from wscore.votes import Votes, require_votes
 
 
 class Edge(NamedTuple):
@@ -57,6 +57,7 @@ def learn_structure(votes: Votes, threshold: float = 0.04) -> Structure:
     ----------
     threshold : the weakest partial correlation that counts as an edge, however many rows show it.
     """
+    require_votes(votes)
     if not isinstance(threshold, Real) or not 0 < threshold <= 1:
         raise InputError(f"threshold must be above 0 and at most 1, not {threshold!r}.")
     distinct, counts, _ = votes.patterns

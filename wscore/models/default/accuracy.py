@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wscore.models.base import implied_accuracy
-from wscore.structure.copies import Similarity
+from wscore.models.default.independent import IndependentFit
 from wscore.votes import Votes
 
 MIN_CHECKS = 10
@@ -37,26 +37,22 @@ class Accuracy(NamedTuple):
         mean = self.mean.clip(1e-3, 1 - 1e-3)[:, None]
         size = np.where(self.n_labels > 0, self.n_labels, np.nan)[:, None]
         ends = betaincinv(mean * size, (1 - mean) * size, [0.05, 0.95])
-        return np.sort(np.c_[ends, self.mean], axis=1)[:, ::2] + 0 * size
+        return np.c_[np.minimum(ends[:, 0], self.mean), np.maximum(ends[:, 1], self.mean)]
 
 
 def estimate_accuracy(
     votes: Votes,
     counts: np.ndarray,
-    similarity: Similarity,
+    independent: IndependentFit,
     posterior: np.ndarray,
     labels: np.ndarray,
-    trust: float,
 ) -> Accuracy:
     """Judge each LF by the posterior and by (n_rows, n_classes) counts of gold labels."""
-    n_votes = similarity.coverage * counts.sum()
-    is_keyword = similarity.n_own == 1
-    witnesses = ~(similarity.copies | similarity.related & is_keyword & is_keyword[:, None])
-    met = np.einsum("jk,jk->j", similarity.together, witnesses) * counts.sum()
-    n_checks = np.minimum(met, n_votes)
+    n_votes, trust = independent.cast.sum(axis=1) * counts.sum(), independent.estimate.trust
+    n_checks = np.minimum(independent.met * counts.sum(), n_votes)
 
     implied, chance = implied_accuracy(votes, counts, posterior), 1 / votes.n_classes
-    weights = np.sqrt(n_votes) * similarity.share
+    weights = np.sqrt(n_votes) * independent.share
     typical = np.nan_to_num(implied) @ weights / (weights.sum() + 1e-300)
     typical += _FLATTERY * (chance - typical)
     checked = n_checks / (n_checks + MIN_CHECKS)

@@ -9,9 +9,10 @@ from __future__ import annotations
 
 import numpy as np
 
+from wscore.factors.products import gram
 from wscore.factors.slots import Slots
 from wscore.models.default.constants import Constants
-from wscore.structure.copies import Similarity, gram
+from wscore.structure.copies import Similarity
 
 _MAX_SKILL = 0.99
 _FAINT = 0.01  # a sum of squared correlations that is too small to show a camp

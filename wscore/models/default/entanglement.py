@@ -15,14 +15,11 @@ _ENTANGLED = 0.35
 
 
 class Entanglement:
-    """The squared correlations between LFs, in sum. It keeps no matrix of keywords × keywords.
+    """The squared correlations between LFs, in sum. It keeps no matrix of keywords × keywords."""
 
-    `gold_share` is the share of rows with a gold label.
-    """
-
-    def __init__(self, similarity: Similarity, fitted: Estimate, gold_share: float) -> None:
+    def __init__(self, similarity: Similarity, fitted: Estimate) -> None:
         self._coverage, self._share = coverage, share = similarity.coverage, similarity.share
-        self._doubt, self._learned, self._gold_share = fitted.doubt, fitted.learned, gold_share
+        self._doubt, self._learned = fitted.doubt, fitted.learned
         self._copies = np.flatnonzero(similarity.copies)
         variances = coverage * (1 - coverage)
         self._scales = (variances > 1e-12) / np.maximum(variances, 1e-12)
@@ -32,9 +29,9 @@ class Entanglement:
         self._unexplained = np.pad(fitted.unexplained, (0, 1))
 
         together, weights = similarity.together, share * self._scales
-        means = weights * coverage
-        shared = np.einsum("jk,jk,k->j", together, together, weights) @ weights
-        shared += (means @ coverage) ** 2 - 2 * means @ together @ means
+        means, precision = weights * coverage, together.dtype  # a wider type would copy the matrix
+        shared = np.einsum("jk,jk,k->j", together, together, weights.astype(precision)) @ weights
+        shared += (means @ coverage) ** 2 - 2 * means @ (together @ means.astype(precision))
         shared += share[voters] @ fitted.unexplained @ share[voters]
         j, k = np.divmod(self._copies, max(len(share), 1))
         among_copies = self._sums(j, k, together[j, k]).sum(axis=0)
@@ -47,22 +44,22 @@ class Entanglement:
 
     def described(self, j: np.ndarray, k: np.ndarray, together: np.ndarray) -> np.ndarray:
         """(n, 2) what a dependency on each pair accounts for. Both vote on the share `together`."""
-        return (self._sums(j, k, together) + self._sums(k, j, together)) * ~self.are_copies(j, k)[
-            :, None
-        ]
+        both_ways = self._sums(j, k, together) + self._sums(k, j, together)
+        return both_ways * ~self.are_copies(j, k)[:, None]
 
     def described_by(self, j: np.ndarray, k: np.ndarray, together: np.ndarray) -> np.ndarray:
         """(2,) the sum of `described` over the distinct pairs among these."""
         pairs = np.minimum(j, k) * len(self._share) + np.maximum(j, k)
         return self.described(j, k, together)[np.unique(pairs, return_index=True)[1]].sum(axis=0)
 
-    def sureness(self, described: np.ndarray) -> np.ndarray:
+    def sureness(self, described: np.ndarray, gold_share: float) -> np.ndarray:
         """From 0 to 1, the share of their effect that dependencies which account for this earn.
 
         They are fitted to the independent model's labels, so they are no surer than those.
+        `gold_share` is the share of rows with a gold label.
         """
         sure = np.minimum(self._separability(described) * (1 - self._doubt), self._ceiling)
-        return np.maximum(sure * self._learned, self._gold_share)
+        return np.maximum(sure * self._learned, gold_share)
 
     def _separability(self, described: np.ndarray) -> np.ndarray:
         n_pairs, shared = (self._totals - described).T

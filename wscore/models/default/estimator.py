@@ -18,12 +18,12 @@ import numpy as np
 
 from wscore.factors.graph import Graph
 from wscore.factors.slots import Slots
-from wscore.models.base import softmax
 from wscore.models.default.choices import Choices
 from wscore.models.default.constants import DEFAULTS, Constants
 from wscore.models.default.firing import Firing
 from wscore.models.default.keywords import as_written
 from wscore.models.default.terms import Terms
+from wscore.probabilities import softmax
 from wscore.structure.copies import Similarity
 from wscore.votes import Votes
 
@@ -66,9 +66,8 @@ def estimate(
     """Fit distinct rows, each of which stands for `counts` rows. `balance` is given, or None."""
     fit = _Fit(votes, counts, similarity, balance, constants)
     varies = similarity.correlation.diagonal() > 0
-    learned = bool(
-        similarity.share @ varies > _ENOUGH and similarity.together[~similarity.copies].any()
-    )
+    meet = ((similarity.together > 0) & ~similarity.copies).any()
+    learned = bool(meet and similarity.share @ varies > _ENOUGH)
     trust = doubt = 0.0
     if learned:
         cautious = fit.maximise(fit.labels, trust=0)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wscore.factors.products import masked_dot
 from wscore.models.default.constants import Constants
 from wscore.structure.copies import Similarity
 
@@ -37,7 +38,7 @@ def as_written(similarity: Similarity, n_rows: float, constants: Constants) -> K
 
     # Another LF repeats this one by the variance that they share: their squared correlation.
     correlation, alike = similarity.correlation, (similarity.correlation > 0) & ~similarity.copies
-    shared = np.einsum("jk,jk,jk,k->j", correlation, correlation, alike, similarity.share)
+    shared = masked_dot(alike, similarity.share, correlation, correlation)
     novelty = 1 / (1 + is_keyword * shared)
     discount = similarity.share * novelty
 
@@ -73,10 +74,10 @@ def _skill(
     conflict `n_checks` times. Related LFs are left out, since exceptions are meant to conflict.
     """
     together, coverage, cast = similarity.together, similarity.coverage, similarity.cast
-    unrelated = ~similarity.related * witnesses.astype(together.dtype)
-    met = np.einsum("jk,jk->j", together, unrelated)
-    n_conflicts = n_rows * (met - np.einsum("jk,jk->j", similarity.agree, unrelated))
-    by_class = unrelated @ cast.astype(together.dtype)
+    unrelated = ~similarity.related
+    met = masked_dot(unrelated, witnesses, together)
+    n_conflicts = n_rows * (met - masked_dot(unrelated, witnesses, similarity.agree))
+    by_class = masked_dot(unrelated, witnesses[:, None] * cast)
     expected, alike = coverage * by_class.sum(axis=1), np.einsum("jy,jy->j", cast, by_class)
     # Long texts set off many LFs at once, which is no fault of theirs.
     n_checks = n_rows * (expected - alike).clip(0) * np.maximum(met / (expected + _TINY), 1)

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wscore.models.base import softmax, winners
+from wscore.models.default.independent import IndependentFit
 from wscore.models.default.terms import Terms
 from wscore.models.fitting.minimize import minimize
-from wscore.structure.copies import Similarity
+from wscore.probabilities import softmax, winners
 from wscore.votes import Votes
 
 # Prior precisions of the corrections to the log of the overall scale, to an LF's log-odds and to
@@ -79,7 +79,7 @@ def fit_gold(
 
 
 def match_balance(
-    terms: Terms, votes: Votes, counts: np.ndarray, similarity: Similarity, balance: np.ndarray
+    terms: Terms, votes: Votes, counts: np.ndarray, independent: IndependentFit, balance: np.ndarray
 ) -> Terms:
     """Make the rows' probabilities average to `balance`.
 
@@ -92,10 +92,11 @@ def match_balance(
     gain = np.minimum(change.max() - change, np.log(balance.max() / balance))
     # A class that wins twice the rows that it has is wrong on most of them.
     gain *= np.interp(claimed / balance, (1.5, 3), (1, 0))
-    keywords = similarity.n_own == 1
+    cast = independent.cast
+    is_keyword = np.count_nonzero(cast, axis=1) == 1
     # Keywords that fire together share the gain.
-    alone = similarity.coverage / np.maximum(similarity.agree @ keywords, 1e-300)
-    by_lf = np.where(keywords, alone, 0) * gain[similarity.cast.argmax(axis=1)]
+    alone = cast.sum(axis=1) / np.maximum(independent.agreeing, 1e-300, dtype=float)
+    by_lf = np.where(is_keyword, alone, 0) * gain[cast.argmax(axis=1)]
     return _matched(terms.shifted(by_lf, change), votes, counts, balance)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from wscore.factors.field import Field
-from wscore.factors.graph import FactorValues, Graph
+from wscore.factors.graph import Graph, rows_together
 from wscore.factors.slots import Slots
 from wscore.models.default.entanglement import MIN_EFFECT
 from wscore.models.default.exceptions import LIFTS, PLAIN_WEIGHT, names_exception
@@ -30,9 +30,10 @@ def default_scores(
     with_twins: bool,
 ) -> Iterator[np.ndarray]:
     """(n_classes, n_rows) scores after each toggle, for the rows that `model` was fitted on."""
-    stages, n_rows, slots = model.stages_, votes.n_rows, model.stages_.independent.slots
-    posterior = soft_labels(stages.independent, votes, counts, labels)
-    exceptions = _Exceptions(votes, counts, model.graph_, graph, slots)
+    stages, n_rows, independent = model.stages_, votes.n_rows, model.stages_.independent
+    slots = independent.estimate.terms.slots
+    posterior = soft_labels(independent.estimate.terms, votes, counts, labels)
+    exceptions = _Exceptions(votes, counts, independent.cast, model.graph_, graph)
     votes = Votes.stack([votes, exceptions.rows]) if exceptions.rows.n_rows else votes
     counts, labels, posterior = (
         _padded(part, votes.n_rows) for part in (counts, labels, posterior)
@@ -42,7 +43,7 @@ def default_scores(
     _allow_for_twins(toggles, slots, with_twins)
     change = _refit(model, toggles, counts, posterior)
     scale = stages.gold.scale if stages.gold else 1.0
-    effects = scale * _effects(model, toggles, counts)
+    effects = scale * _effects(model, toggles, counts, labels.sum())
     present = np.ascontiguousarray(model.row_scores(votes).T)
     start = present - toggles.model_factors.scores(stages.exceptions)
     whole = np.zeros(start.shape)
@@ -56,7 +57,8 @@ def default_scores(
             yield present[:, :n_rows]
             continue
         rescaled = effect - scale * stages.effect
-        scores = start + rescaled * whole if rescaled else start.copy()
+        scores = rescaled * whole
+        scores += start
         toggles.add_change(scores, at, change, effect)
         for correction in corrections:
             correction.apply(scores)
@@ -83,7 +85,7 @@ def _refit(
 ) -> Change:
     """What each toggle changes in the fit that has the dependencies."""
     stages, graph, model_graph = model.stages_, toggles.graph, toggles.model_graph
-    slots = stages.independent.slots
+    slots = stages.independent.estimate.terms.slots
     unary, weights = np.zeros(slots.signs.shape), np.zeros(len(model_graph))
     linked = np.union1d(model_graph.j, model_graph.k)
     if stages.extension:
@@ -93,15 +95,16 @@ def _refit(
     if (places := np.isin(slots.lfs, others)).any():
         likelihood, fit = fit_apart(toggles.votes.select(others), counts, posterior)
         unary[places] = likelihood.unary(fit.weights)
-    copies = stages.entanglement.are_copies(graph.j, graph.k)
+    copies = stages.independent.entanglement.are_copies(graph.j, graph.k)
     precision = PRECISION._replace(dependency=np.where(copies, FIXED, PRECISION.dependency))
     field, held = Field(slots, model_graph), spare_twins(model_graph, slots)
     return refit_pairs(toggles, field, unary, weights, posterior.T * counts, precision, held)
 
 
-def _effects(model: LabelModel, toggles: Toggles, counts: np.ndarray) -> np.ndarray:
+def _effects(model: LabelModel, toggles: Toggles, counts: np.ndarray, n_gold: float) -> np.ndarray:
     """(n,) the share of their effect that all the dependencies get after each toggle."""
-    entanglement, graph, shares = model.stages_.entanglement, toggles.graph, counts / counts.sum()
+    entanglement = model.stages_.independent.entanglement
+    graph, shares = toggles.graph, counts / counts.sum()
     now = entanglement.described_by(
         model.graph_.j, model.graph_.k, toggles.model_factors.together(shares)
     )
@@ -109,7 +112,7 @@ def _effects(model: LabelModel, toggles: Toggles, counts: np.ndarray) -> np.ndar
     is_joined = toggles.added | ((toggles.present >= 0) & ~toggles.removed).any(axis=1)
     own = entanglement.described(graph.j, graph.k, toggles.factors.together(shares))
     described = now + own * (1.0 * is_joined - was_joined)[:, None]
-    return np.maximum(entanglement.sureness(described), MIN_EFFECT)
+    return np.maximum(entanglement.sureness(described, n_gold / counts.sum()), MIN_EFFECT)
 
 
 def _corrections(
@@ -137,16 +140,15 @@ class _Exceptions:
     """
 
     def __init__(
-        self, votes: Votes, counts: np.ndarray, model_graph: Graph, graph: Graph, slots: Slots
+        self, votes: Votes, counts: np.ndarray, cast: np.ndarray, model_graph: Graph, graph: Graph
     ) -> None:
         shares = counts / counts.sum()
-        cast = (shares @ votes.one_hot).reshape(votes.n_lfs, votes.n_classes)
         self._vote = cast.argmax(axis=1)
         self._present, self._toggled = (
-            names_exception(one, cast, FactorValues(one, votes).together(shares))
+            names_exception(one, cast, rows_together(one, votes, shares))
             for one in (model_graph, graph)
         )
-        self._present &= ~spare_twins(model_graph, slots)
+        self._present &= ~spare_twins(model_graph, Slots(cast > 0))
         pairs = {
             (one.j[place], one.k[place])
             for one, named in ((model_graph, self._present), (graph, self._toggled))

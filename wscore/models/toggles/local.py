@@ -55,12 +55,12 @@ class Toggles:
         self.added, self.removed = own < 0, self.among_present(own)
 
     @cached_property
-    def by_cell(self) -> sparse.csr_array:
+    def by_cell(self) -> sparse.csc_array:
         """(n_classes * n_rows, n_lfs) 1 where an LF votes for that class on that row."""
         votes, (rows, lfs, classes) = self.votes, self.votes.entries
         cells = classes.astype(np.intp) * votes.n_rows + rows
         shape = votes.n_classes * votes.n_rows, votes.n_lfs
-        return sparse.csr_array((np.ones(len(rows)), (cells, lfs)), shape)
+        return sparse.csc_array((np.ones(len(rows)), (cells, lfs)), shape)
 
     def among_present(self, places: np.ndarray) -> np.ndarray:
         """(n, m) true at each toggle's one place in the model's graph, unless that is -1."""
@@ -75,8 +75,8 @@ class Toggles:
         scores += share * change.class_term[at, :, None]
         lfs = self.graph.j[at], self.graph.k[at]
         for lf, accuracy in zip(lfs, change.accuracy[at], strict=True):
-            rows, classes = self.votes.column(lf)
-            scores[classes, rows] += 2 * share * accuracy
+            cells = self.by_cell.indices[slice(*self.by_cell.indptr[lf : lf + 2])]
+            np.add.at(scores.ravel(), cells, 2 * share * accuracy)
         self.factors.add_scores(scores, at, share * change.new[at])
         for place, weight in zip(self.present[at], change.present[at], strict=True):
             if weight:

@@ -12,7 +12,6 @@ from wscore.factors.definitions import Dependency
 from wscore.factors.field import Field
 from wscore.factors.graph import Graph
 from wscore.factors.slots import Slots
-from wscore.models.base import softmax
 from wscore.models.fitting.weights import FIXED, Weights
 from wscore.models.label_model import LabelModel, label_counts
 from wscore.models.loglinear import LogLinearModel
@@ -20,6 +19,7 @@ from wscore.models.moments.model import MomentModel
 from wscore.models.paper import PaperModel
 from wscore.models.toggles.default import default_scores
 from wscore.models.toggles.local import Toggles, refit_pairs
+from wscore.probabilities import softmax
 from wscore.votes import Votes
 
 _ACCURACY_STEPS = 2
@@ -69,7 +69,7 @@ def _paper_scores(
 
     chances = field.moments(unary, model.graph_weights_).votes[:, 0]
     variances = slots.per_lf(chances) - slots.per_lf(chances * field.signs[:, 0]) ** 2
-    by_lf = toggles.by_cell.T.tocsr()
+    by_lf = toggles.by_cell.T
     for at in range(len(toggles.graph)):
         toggled = scores.copy()
         toggles.add_change(toggled, at, change)
