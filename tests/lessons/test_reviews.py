@@ -6,12 +6,9 @@ import pytest
 
 from wscore.factors.definitions import FACTORS
 from wscore.factors.ranking import rank_dependencies
-from wscore.lessons.abstention import DS, REGULARIZATION, figure_one
-from wscore.lessons.ahead import work_ahead
+from wscore.lessons.abstention import DS, figure_one
 from wscore.lessons.factors import N_EXAMPLES, PAIRS, example_rows, reviews, table_one, tally
-from wscore.lessons.structure import N_SURPLUS, STRENGTH, structure_errors
 from wscore.lfs.apply import apply_lfs
-from wscore.project.cache import clear_caches
 from wscore.project.matching import index_of
 
 
@@ -69,16 +66,6 @@ def test_figure_one_takeaway_follows_both_curves(regularization):
                 assert abs(change) < float(size)
             else:
                 assert change == pytest.approx(float(size) * (verb == "rises" or -1), abs=0.001)
-
-
-def test_after_working_ahead_the_last_lesson_opens_with_no_fit(monkeypatch):
-    monkeypatch.setattr("wscore.lessons.ahead.PAUSE_SECONDS", 0)
-    clear_caches()
-    work_ahead.cache_clear()
-    work_ahead(False).join()
-    monkeypatch.delattr("wscore.lessons.common.Likelihood")
-    assert len(figure_one(REGULARIZATION).paper) == len(DS)
-    assert structure_errors(STRENGTH, N_SURPLUS).surplus.all()
 
 
 def test_firing_rates_alone_remove_the_fall():

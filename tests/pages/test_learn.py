@@ -1,6 +1,10 @@
 import pytest
 
 from tests.pages.helpers import button, open_page, run, session_of, text_of
+from wscore.lessons.abstention import DS, REGULARIZATION, figure_one
+from wscore.lessons.structure import N_SURPLUS, STRENGTH, structure_errors
+from wscore.project.cache import clear_caches
+from wscore.ui.lessons import ahead
 from wscore.ui.lessons.course import LESSONS
 
 STEPS = [(lesson, step) for lesson in LESSONS.values() for step in lesson.steps]
@@ -52,3 +56,13 @@ def test_a_control_changes_the_takeaway_and_is_kept_across_steps():
     assert "holds at these weights" in text_of(run(app.select_slider("learn-mu").set_value(2.4)))
     run(button(run(button(app, "Previous").click()), "Next").click())
     assert "holds at these weights" in text_of(app)
+
+
+def test_after_working_ahead_the_last_lesson_opens_with_no_fit(monkeypatch):
+    monkeypatch.setattr(ahead, "_results", {})
+    ahead.work_ahead.cache_clear()
+    ahead.work_ahead(False).join()
+    clear_caches()
+    monkeypatch.delattr("wscore.lessons.common.Likelihood")
+    assert len(ahead.prepared(figure_one, REGULARIZATION).paper) == len(DS)
+    assert ahead.prepared(structure_errors, STRENGTH, N_SURPLUS).surplus.all()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import pairwise, starmap
 from statistics import mode
 from typing import NamedTuple
 
@@ -68,25 +69,35 @@ class Candidates:
         levels = _levels(index, self.train_rows[self.rows], self._unspaced)
         self.occurs: sparse.csr_array = sparse.vstack([level.rows for level in levels], "csr")
         self.n_rows = np.diff(self.occurs.indptr)
-        self._tokens = _spell(levels, len(index.vocabulary))
-        self._places = {tokens: place for place, tokens in enumerate(self._tokens)}
-        parts = [(self.find(tokens[:-1]), self.find(tokens[1:])) for tokens in self._tokens]
-        self.parts = np.array(parts, int).reshape(-1, 2)
-        self.first_tokens = np.array([tokens[0] for tokens in self._tokens], int)
+        self._keys = _joined_keys(levels, len(index.vocabulary))
+        heads, self._last_tokens = np.divmod(self._keys, max(len(index.vocabulary), 1))
+        heads -= 1
+        tails, self.first_tokens = np.full_like(heads, -1), self._last_tokens.copy()
+        ends = np.cumsum([len(level.keys) for level in levels])
+        for length, span in enumerate(starmap(slice, pairwise(ends)), 2):
+            self.first_tokens[span] = self.first_tokens[heads[span]]
+            middles = tails[heads[span]]
+            found = self._extended(middles, self._last_tokens[span])
+            tails[span] = np.where((middles >= 0) | (length == 2), found, -1)
+        self.parts = np.column_stack([heads, tails])
         self.whole = ~self._fragments()
         is_filler = _is_filler(index)
-        last_tokens = np.array([tokens[-1] for tokens in self._tokens], int)
-        self.fillers = is_filler[self.first_tokens] & is_filler[last_tokens]
+        self.fillers = is_filler[self.first_tokens] & is_filler[self._last_tokens]
 
     def find(self, tokens: tuple[int, ...]) -> int:
         """The place of the candidate that has these token ids, or -1."""
-        return self._places.get(tokens, -1)
+        place = -1
+        for token in tokens:
+            if token < 0 or (place := int(self._extended(place, token))) < 0:
+                return -1
+        return place
 
     def text(self, place: int) -> str:
         """A candidate's tokens, as the index has them."""
-        tokens = self._tokens[place]
-        gap = "" if self._unspaced[tokens[0]] else " "
-        return gap.join(self.index.vocabulary[token].as_py() for token in tokens)
+        head, last = self.parts[place, 0], self.index.vocabulary[self._last_tokens[place]].as_py()
+        if head < 0:
+            return last
+        return self.text(head) + ("" if self._unspaced[self.first_tokens[place]] else " ") + last
 
     def spelling(self, place: int) -> str:
         """`text` with the apostrophes that its rows mostly give it: "wouldn't", not "wouldnt"."""
@@ -104,13 +115,19 @@ class Candidates:
 
     @property
     def nbytes(self) -> int:
-        """Memory held, apart from the index. A candidate's tokens take about 200 bytes."""
-        arrays = (self.occurs.data, self.occurs.indices, self.train_rows, self.rows, self.parts)
-        return sum(array.nbytes for array in arrays) + 200 * len(self._tokens)
+        """Memory held, apart from the index."""
+        parts = (self.occurs.data, self.occurs.indices, *vars(self).values())
+        return sum(part.nbytes for part in parts if isinstance(part, np.ndarray))
+
+    def _extended(self, places: np.ndarray | int, tokens: np.ndarray | int) -> np.ndarray:
+        """The candidates that add a token to those at `places` (or to nothing, at -1), or -1."""
+        keys = (places + 1) * len(self.index.vocabulary) + tokens
+        found = self._keys.searchsorted(keys)
+        return np.where(found < self._keys.searchsorted(keys, side="right"), found, -1)
 
     def _fragments(self) -> np.ndarray:
         """Lone characters, and runs that hardly occur outside one longer run."""
-        pieces = np.array([len(tokens) == 1 for tokens in self._tokens], bool)
+        pieces = self.parts[:, 0] < 0
         bound = (self.parts >= 0) & (self.n_rows[:, None] >= 0.9 * self.n_rows[self.parts])
         pieces[self.parts[bound]] = True
         return pieces & self._unspaced[self.first_tokens]
@@ -165,10 +182,8 @@ def _level(keys: np.ndarray, rows: np.ndarray, n_rows: int) -> _Level:
     return _Level(keys[firsts[kept]], sparse.csr_array(parts, (len(firsts), n_rows))[kept])
 
 
-def _spell(levels: list[_Level], n_vocabulary: int) -> list[tuple[int, ...]]:
-    """Every candidate's token ids."""
-    spelled: list[list[tuple[int, ...]]] = [[()]]
-    for level in levels:
-        pairs = (divmod(key, n_vocabulary) for key in level.keys.tolist())
-        spelled.append([(*spelled[-1][beginning], token) for beginning, token in pairs])
-    return [tokens for level in spelled[1:] for tokens in level]
+def _joined_keys(levels: list[_Level], n_vocabulary: int) -> np.ndarray:
+    """All levels' keys, ascending. A beginning is now its place among all candidates, plus one."""
+    starts = np.cumsum([1, *(len(level.keys) for level in levels[:-2])])
+    shifts = zip(levels, [0, *starts], strict=True)
+    return np.concatenate([level.keys + start * n_vocabulary for level, start in shifts])

@@ -54,8 +54,8 @@ def draw_change(
     id_column = _draw_id_column(session, pending, corpus) if way.matches_by_id else None
 
     def compare() -> TextChange:
-        with turn(session.store.owner):
-            return way.change(project, corpus, id_column)
+        with turn(session.store.owner) as worker:
+            return worker.run(way.change, project, corpus, id_column)
 
     with st.spinner("Comparing the rows…"):
         change = pending.result("change", (version, corpus.columns, purpose, id_column), compare)

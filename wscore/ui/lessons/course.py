@@ -5,11 +5,11 @@ from functools import partial
 
 import streamlit as st
 
-from wscore.lessons.ahead import work_ahead
 from wscore.ui.actions import button
 from wscore.ui.address import addressed_state
 from wscore.ui.events import handler
 from wscore.ui.lessons import bound, correlated, factors, structure, triplets, weights
+from wscore.ui.lessons.ahead import work_ahead
 from wscore.ui.lessons.parts import Lesson, Step
 from wscore.ui.markup import note, show, tag
 from wscore.ui.session import Session

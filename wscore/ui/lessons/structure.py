@@ -17,6 +17,7 @@ from wscore.lessons.structure import (
     TRUE,
     structure_errors,
 )
+from wscore.ui.lessons.ahead import prepared
 from wscore.ui.lessons.parts import Lesson, Step, beside_figures, figures, slide
 from wscore.ui.widgets import chart
 
@@ -25,7 +26,7 @@ def _draw_sample_size(picture: DeltaGenerator) -> str:
     n_rows = slide("Rows", "structure-rows", SIZES, 300)
     strength = slide("Weight of the true dependencies", "strength", STRENGTHS, STRENGTH)
     n_surplus = slide("Surplus dependencies", "surplus", SURPLUSES, N_SURPLUS)
-    result = structure_errors(strength, n_surplus)
+    result = prepared(structure_errors, strength, n_surplus)
     models = (
         ("Missing", 100 * result.missing, NEUTRAL, "The model has no dependencies."),
         ("Right", 100 * result.right, ACCENT, "The model has the true ones."),
@@ -44,7 +45,7 @@ def _draw_sample_size(picture: DeltaGenerator) -> str:
 
 def _draw_abstention(picture: DeltaGenerator) -> str:
     d = slide("Dependencies of each type, d", "d", DS, 40)
-    result = figure_one(slide("Regularization r", "r", REGULARIZATIONS, REGULARIZATION))
+    result = prepared(figure_one, slide("Regularization r", "r", REGULARIZATIONS, REGULARIZATION))
     lines = [
         line("Paper's model", DS, result.paper, CONTRAST),
         line("Label model", DS, result.label_model, ACCENT),

@@ -51,8 +51,8 @@ def draw_file(session: Session, labeler: Labeler) -> None:
     column, evaluation = _choose_column(session, table, labeler), session.evaluation
 
     def label_in_turn() -> tuple[pa.Table, Written]:
-        with st.spinner("Labeling…"), turn(session.store.owner):
-            return _labeled(table, column, evaluation)
+        with st.spinner("Labeling…"), turn(session.store.owner, table.nbytes) as worker:
+            return worker.run(_labeled, table, column, evaluation)
 
     rows, written = pending.result("labels", (evaluation.project, column), label_in_turn)
     latest = partial(_latest_labels, session, column)
