@@ -69,7 +69,7 @@ def test_stages_share_one_budget_and_lose_what_was_used_longest_ago():
         return stage(megabytes=100)(lambda n: built.append((name, n)) or np.zeros(MB, np.uint8))
 
     first, second = zeros("first"), zeros("second")
-    limit_caches(int(4.5 * MB))
+    limit_caches(int(5.6 * MB))  # four fifths of it are for results as large as these
     try:
         for n in range(6):
             first(0), second(n)
@@ -77,6 +77,19 @@ def test_stages_share_one_budget_and_lose_what_was_used_longest_ago():
     finally:
         limit_caches(None)
     assert built == [("first", 0), *(("second", n) for n in (0, 1, 2, 3, 4, 5, 0))]
+
+
+def test_large_results_never_drive_out_small_ones():
+    built = []
+    zeros = stage(megabytes=100)(lambda size, n: built.append(size) or np.zeros(size, np.uint8))
+    limit_caches(20 * MB)
+    try:
+        for _ in range(2):
+            for visitor in range(30):
+                zeros(MB, visitor), zeros(1000, visitor)
+    finally:
+        limit_caches(None)
+    assert (built.count(MB), built.count(1000)) == (60, 30)
 
 
 def test_rows_times_classes_are_bounded_however_the_classes_arrive(database, monkeypatch):

@@ -16,6 +16,7 @@ def checkpoint() -> None:
         return
     try:
         with closing(sqlite3.connect(path, timeout=10)) as db:
+            db.execute("PRAGMA fullfsync = ON")  # on macOS a plain fsync stops at the drive's cache
             if db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
                 raise sqlite3.OperationalError("another program is using it")
     except sqlite3.Error as error:

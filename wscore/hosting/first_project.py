@@ -14,6 +14,8 @@ from wscore.project.project import Project
 from wscore.project.ranking import value_table
 from wscore.project.suggester import candidates_of
 
+_OBJECTS_A_COLLECTION = 10_000  # a run leaves about 700, which by default starts a collection
+
 
 def starting_project() -> Project:
     """The example or project file that the host chose."""
@@ -30,6 +32,7 @@ def prepare() -> None:
         candidates_of(evaluation)
     # The libraries' objects live for good; without this every full collection would walk them.
     gc.freeze()
+    gc.set_threshold(_OBJECTS_A_COLLECTION)
 
 
 @stage(megabytes=1, apart=always)

@@ -31,6 +31,7 @@ MAPPED = "_is_mapped"
 """The attribute that marks a value whose arrays are mapped from disk."""
 
 _ENTRY_BYTES = 4096  # charged for each entry, so that tiny values are bounded in number too
+_N_SMALL_RESULTS = 400  # a result is small if this many like it fit in the budget for such
 _CLAIMED, _WAITED = object(), object()
 _caches: list["_Cache"] = []
 _numbers = count()
@@ -61,12 +62,36 @@ class _Results(LRUCache[Hashable, _Entry]):
             self._used[key] = None
         return entry
 
-    def __setitem__(self, key: Hashable, entry: _Entry) -> None:
+    def keep(self, key: Hashable, value: Any, n_together: int) -> None:
+        """Add a result, charged so little that `n_together` such results fit."""
         for used in list(self._used):
             if used in self:
-                super().__setitem__(used, self[used])
-        super().__setitem__(key, entry)
+                self[used] = self[used]
+        self[key] = _Entry(value, int(self.maxsize) // n_together)
         self._used = {key: None}
+
+
+class _SharedResults:
+    """The results of all stages. Most that are slow to make, such as fits and scores, are small.
+
+    Those have a budget of their own. Otherwise a room whose large results no longer fit would lose
+    every visitor's fits between one edit and the next, and do four times the work.
+    """
+
+    def __init__(self, budget: int) -> None:
+        self._small, self._large = _Results(budget // 5), _Results(budget * 4 // 5)
+
+    def get(self, key: Hashable) -> _Entry | None:
+        return self._small.get(key) or self._large.get(key)
+
+    def keep(self, key: Hashable, value: Any, n_together: int) -> None:
+        is_small = _size(value, set()) * _N_SMALL_RESULTS < self._small.maxsize
+        # Room for two, whatever the stage asks for, so that no one result drives out all others.
+        (self._small if is_small else self._large).keep(key, value, 2)
+
+    def clear(self) -> None:
+        self._small.clear()
+        self._large.clear()
 
 
 class _Node:
@@ -87,7 +112,7 @@ class _Node:
 class _Cache:
     """One function's results, each found by the values that the function read to make it."""
 
-    together: ClassVar[_Results | None] = None
+    together: ClassVar[_SharedResults | None] = None
     """If set, it holds the results of all stages, in place of a budget for each."""
 
     def __init__(
@@ -100,7 +125,7 @@ class _Cache:
         _caches.append(self)
 
     @property
-    def _results(self) -> _Results:
+    def _results(self) -> _Results | _SharedResults:
         return self._own if self._is_apart or self.together is None else self.together
 
     def clear(self) -> None:
@@ -168,8 +193,8 @@ class _Cache:
     def _take_or_claim(self, key: Hashable) -> Any:
         """The result; or `_CLAIMED`, to compute it; or `_WAITED`, once another thread has tried."""
         with _changed:
-            if key in self._results:
-                return self._results[key].value
+            if entry := self._results.get(key):
+                return entry.value
             if self._running.setdefault(key, threading.get_ident()) == threading.get_ident():
                 return _CLAIMED
             _changed.wait_for(lambda: key not in self._running)
@@ -178,10 +203,8 @@ class _Cache:
     def _keep(self, key: Hashable, value: Any, n_tags: int = 0) -> Any:
         _read_only(value)
         n_together = n_tags + 2 if n_tags else 1  # with the whole project's, and one just replaced
-        if self._results is self.together:
-            n_together = 2  # so that no one result drives out all the others
         with _changed:
-            self._results[key] = _Entry(value, int(self._results.maxsize) // n_together)
+            self._results.keep(key, value, n_together)
         return value
 
     def _release(self, key: Hashable) -> None:
@@ -248,7 +271,7 @@ def limit_caches(n_bytes: int | None) -> None:
     """Keep the results of all stages within one budget, or with None each within its own."""
     with _changed:
         clear_caches()
-        _Cache.together = None if n_bytes is None else _Results(n_bytes)
+        _Cache.together = None if n_bytes is None else _SharedResults(n_bytes)
 
 
 def clear_caches() -> None:

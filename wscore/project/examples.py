@@ -8,6 +8,7 @@ from wscore.corpus.packaged import packaged_corpus
 from wscore.errors import InputError
 from wscore.lfs.files import read_lfs
 from wscore.project.cache import always, stage
+from wscore.project.disk_cache import corpus_key, kept_corpus
 from wscore.project.project import Project
 from wscore.resources import bundled
 
@@ -59,7 +60,8 @@ EXAMPLES = {
 @stage(megabytes=256, apart=always)
 def example_corpus(slug: str) -> Corpus:
     """A packaged corpus, read once."""
-    return packaged_corpus(slug)
+    corpus = packaged_corpus(slug)
+    return kept_corpus(corpus_key(corpus), lambda: corpus)
 
 
 def example_project(slug: str = "imdb", progress: Callable[..., None] | None = None) -> Project:

@@ -56,9 +56,10 @@ def _comparable(session: Session) -> Evaluation | None:
     if not before or before.split_key != session.evaluation.split_key:
         return None
     try:
-        return before if len(before.posterior) else None
+        _ = before.coverage, before.quality, before.roc_auc
     except InputError:
         return None
+    return before
 
 
 def _coverage(now: Evaluation, before: Evaluation | None) -> Markup:

@@ -29,7 +29,7 @@ class Budget:
     @property
     def caches(self) -> int:
         """For the server's cached results."""
-        return self._spare * 17 // 100
+        return self._spare * 22 // 100
 
     @property
     def worker_caches(self) -> int:
