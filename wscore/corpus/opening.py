@@ -26,11 +26,11 @@ from wscore.errors import InputError
 BLOCK = 2**16
 _AS_LINE_FEED = bytes.maketrans(b"\r", b"\n")
 _DETECTED_BYTES = 2**24
-# Windows-1252 reads Latin-1 too. The DOS code pages are left out, since English with a few accents
-# is taken for them.
+# Windows-1252 reads Latin-1 too. The DOS, Central European and Baltic code pages are left out,
+# since English with a few accents or a £ is taken for them.
 _ENCODINGS = [
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32", "mac-roman", "iso8859-2", "koi8-r"),
-    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874"),
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32", "mac-roman", "koi8-r"),
+    *("cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp874"),
     *("gb18030", "big5", "cp932", "euc-jp", "cp949"),
 ]
 ZIP_MAGIC, OLD_EXCEL_MAGIC, PARQUET_MAGIC = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
