@@ -20,7 +20,8 @@ import pyarrow as pa
 import wscore
 from wscore.corpus.corpus import Corpus
 from wscore.errors import InputError
-from wscore.project.cache import MAPPED, digest, stage
+from wscore.project.cache import digest, stage
+from wscore.project.cached_results import MAPPED
 from wscore.project.mapped_files import read_mapped, write_mapped
 from wscore.project.reads import fingerprint
 from wscore.resources import home
