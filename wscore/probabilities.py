@@ -15,9 +15,14 @@ def classes_first(values: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(values.T) if values.shape[1] <= _FEW_CLASSES else values.T
 
 
-def normalised(scores: np.ndarray) -> np.ndarray:
-    """Probabilities from (n_classes, n_rows) scores, in the same layout and precision."""
-    odds = scores - scores.max(axis=0)
+def product_by_class(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """``left @ right``, an (n_classes, n_rows) array, in the layout that `classes_first` gives."""
+    return np.dot(left, right) if len(left) <= _FEW_CLASSES else (right.T @ left.T).T
+
+
+def normalised(scores: np.ndarray, dtype: type | None = None) -> np.ndarray:
+    """Probabilities from (n_classes, n_rows) scores, in their layout and by default their type."""
+    odds = np.subtract(scores, scores.max(axis=0), dtype=dtype)
     np.exp(odds, out=odds)
     odds /= odds.sum(axis=0)
     return odds
@@ -25,7 +30,7 @@ def normalised(scores: np.ndarray) -> np.ndarray:
 
 def softmax(scores: np.ndarray) -> np.ndarray:
     """Turn (n_rows, n_classes) scores into probabilities."""
-    return np.ascontiguousarray(normalised(classes_first(scores.astype(float, copy=False))).T)
+    return np.ascontiguousarray(normalised(classes_first(scores), float).T)
 
 
 def leaders(proba: np.ndarray) -> np.ndarray:

@@ -115,15 +115,14 @@ class Features:
 
     def dot(self, weights: np.ndarray, rows: np.ndarray | None = None) -> np.ndarray:
         """The features of `rows` (positions or a mask; all by default) times the weights."""
-        rows = np.arange(self.n_rows) if rows is None else row_positions(rows, self.n_rows)
-        in_training = self.is_train[rows]
+        picked = slice(None) if rows is None else row_positions(rows, self.n_rows)
         product = np.empty((self.n_rows, weights.shape[1]), np.float32)
         # Picking rows out of a sparse matrix costs more than multiplying them all.
-        if in_training.any():
+        if self.is_train[picked].any():
             product[self.train_rows] = self.train @ weights
-        if not in_training.all():
+        if not self.is_train[picked].all():
             product[self._other_rows] = self._other @ weights
-        return product.take(rows, axis=0)
+        return product[picked]
 
     @property
     def nbytes(self) -> int:

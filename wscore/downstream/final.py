@@ -10,7 +10,7 @@ from wscore.downstream.final_model import FinalModel
 from wscore.downstream.self_training import SelfTraining
 from wscore.downstream.space import TextSpace
 from wscore.downstream.vote_confidence import Confidence, fit_lines, with_confidence
-from wscore.probabilities import normalised
+from wscore.probabilities import softmax
 from wscore.votes import ABSTAIN, Votes
 
 
@@ -24,13 +24,27 @@ class FinalLabels:
     covered: np.ndarray  # (n_rows,) whether the row has a vote
     n_unseen: int  # classes with no vote and no known label, apart from a default class
     known: np.ndarray  # (n_rows,) the labels that it learned from, and -1 elsewhere
-    text_scores: np.ndarray  # (n_rows, n_classes) the text's part, without the row's own label
-    left_out_proba: np.ndarray  # (n_rows, n_classes) `proba` without the row's own label
+    fitted_text: np.ndarray  # (n_rows, n_classes) the text's part of `proba`
+    left_out: list[tuple[np.ndarray, np.ndarray]]  # rows, and that part without their own labels
+
+    @property
+    def text_scores(self) -> np.ndarray:
+        """(n_rows, n_classes) the text's part, without the row's own label."""
+        scores = self.fitted_text.copy()
+        for rows, text in self.left_out:
+            scores[rows] = text
+        return scores
+
+    @property
+    def left_out_proba(self) -> np.ndarray:
+        """(n_rows, n_classes) `proba` without the row's own label."""
+        return softmax(np.log(self.proba + 1e-300) + (self.text_scores - self.fitted_text))
 
     @property
     def nbytes(self) -> int:
         """Memory held, apart from the terms, which the features share."""
         parts = [*vars(self).values(), *vars(self.model).values()]
+        parts += [text for _, text in self.left_out]
         return sum(part.nbytes for part in parts if isinstance(part, np.ndarray))
 
 
@@ -58,7 +72,7 @@ def fit_final(
     confidence
         The stated confidence of some LFs' votes.
     """
-    taught = np.full(votes.n_rows, ABSTAIN)
+    taught = np.full(votes.n_rows, ABSTAIN, np.int16)
     if known is not None:
         taught[space.train_rows] = known[space.train_rows]
     lines = fit_lines(votes, confidence, taught, space.train_rows)
@@ -69,22 +83,16 @@ def fit_final(
 
     sums = features.dot(model.term_weights)
     text = model.text_scores(sums, features.familiarity, space.embeddings)
-    rest = model.class_scores[:, None] + model.vote_scores(votes, posterior, confidence)
-    proba, labeled = (
-        np.ascontiguousarray(normalised(rest + text).T),
-        model.labeled(votes, space.has_text),
-    )
-    text[:, space.sample] = last.text
-    if training.corrector:
-        text[:, training.corrector.rows] = last.known_text
-    left_out = normalised(np.add(rest, text, dtype=np.float32))
+    left_out = [(space.sample, last.text.T)]
+    if training.corrector and last.known_text is not None:
+        left_out.append((training.corrector.rows, last.known_text.T))
     return FinalLabels(
         model=model,
-        proba=proba,
-        labeled=labeled,
+        proba=model.probabilities(text, votes, posterior, confidence),
+        labeled=model.labeled(votes, space.has_text),
         covered=votes.covered,
         n_unseen=int(training.first.unseen.sum()),
         known=taught,
-        text_scores=text.T.astype(np.float32),
-        left_out_proba=left_out.T,
+        fitted_text=text.T,
+        left_out=left_out,
     )

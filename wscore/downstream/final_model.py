@@ -16,7 +16,7 @@ from wscore.downstream.features import Terms
 from wscore.downstream.space import unit_rows
 from wscore.downstream.vote_confidence import Confidence, with_confidence
 from wscore.errors import InputError
-from wscore.probabilities import softmax
+from wscore.probabilities import classes_first, product_by_class, softmax
 from wscore.votes import Votes
 
 VOTE_SMOOTHING = 0.05
@@ -57,8 +57,17 @@ class FinalModel:
         """(n_rows, n_classes) probabilities, and (n_rows,) whether any evidence is behind them."""
         matrix, familiarity = self.terms.read(index)
         text = self.text_scores(matrix @ self.term_weights, familiarity, embeddings)
-        scores = text + self.vote_scores(votes, posterior, confidence) + self.class_scores[:, None]
-        return softmax(scores.T), self.labeled(votes, np.diff(index.offsets) > 0)
+        proba = self.probabilities(text, votes, posterior, confidence)
+        return proba, self.labeled(votes, np.diff(index.offsets) > 0)
+
+    def probabilities(
+        self, text: np.ndarray, votes: Votes, posterior: np.ndarray, confidence: Confidence | None
+    ) -> np.ndarray:
+        """(n_rows, n_classes) given the rows' `text_scores`."""
+        scores = self.vote_scores(votes, posterior, confidence)
+        scores += text
+        scores += self.class_scores[:, None]
+        return softmax(scores.T)
 
     def labeled(self, votes: Votes, has_text: np.ndarray) -> np.ndarray:
         """(n_rows,) whether there is a vote, a default class, or a text that the model can read."""
@@ -69,24 +78,27 @@ class FinalModel:
         self, term_sums: np.ndarray, familiarity: np.ndarray, embeddings: np.ndarray | None
     ) -> np.ndarray:
         """(n_classes, n_rows) the text's part, given the rows' features times `term_weights`."""
-        scores = (term_sums + self.term_intercept).T * familiarity
+        scores = (term_sums + self.term_intercept).T
+        scores *= familiarity
         if self.uses_embeddings:
             if embeddings is None or embeddings.shape[1] != len(self.embedding_weights):
                 raise InputError("The texts need embeddings from the model that was used to fit.")
             sums = unit_rows(embeddings) @ self.embedding_weights
             scores += (sums + self.embedding_intercept).T * sums.any(axis=1)
-        return by_class(scores.astype(float))
+        return by_class(scores)
 
     def vote_scores(
         self, votes: Votes, posterior: np.ndarray, confidence: Confidence | None = None
     ) -> np.ndarray:
         """(n_classes, n_rows) the votes' part."""
         posterior = with_confidence(posterior, votes, confidence, self.confidence_lines)
-        return self.weigh_votes(vote_evidence(posterior, self.voted), votes.covered).astype(float)
+        return self.weigh_votes(vote_evidence(posterior, self.voted), votes.covered)
 
     def weigh_votes(self, evidence: np.ndarray, covered: np.ndarray) -> np.ndarray:
         """`vote_scores`, given the rows' `vote_evidence`."""
-        return np.where(covered, self.vote_weight * evidence, self.silence_scores[:, None])
+        scores = self.vote_weight * evidence
+        scores[:, np.flatnonzero(~covered)] = self.silence_scores[:, None]
+        return scores
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         """Everything, as arrays of numbers."""
@@ -127,7 +139,7 @@ def contrasts(n_classes: int) -> np.ndarray:
 
 def by_class(scores: np.ndarray) -> np.ndarray:
     """(n_classes, ...) scores from those of the (n_classes - 1, ...) contrasts."""
-    return np.dot(contrasts(len(scores) + 1).T, scores)
+    return product_by_class(contrasts(len(scores) + 1).T, scores)
 
 
 def vote_evidence(posterior: np.ndarray, voted: np.ndarray) -> np.ndarray:
@@ -136,11 +148,12 @@ def vote_evidence(posterior: np.ndarray, voted: np.ndarray) -> np.ndarray:
     The votes cannot weigh a class that no LF names, such as a default class, against the others.
     The posterior is therefore taken among the `voted` classes.
     """
-    proba = (np.ascontiguousarray(posterior.astype(np.float32).T) + 1e-9) * voted.astype(bool)[
-        :, None
-    ]
+    proba = classes_first(posterior.astype(np.float32))
+    proba += 1e-9
+    proba[~voted.astype(bool)] = 0
     proba *= (1 - VOTE_SMOOTHING) / (proba.sum(axis=0) + 1e-30)
-    return np.log(proba + VOTE_SMOOTHING / len(proba))
+    proba += VOTE_SMOOTHING / len(proba)
+    return np.log(proba, out=proba)
 
 
 def _checked(array: np.ndarray, shape: tuple[int, ...]) -> Any:

@@ -14,6 +14,8 @@ from wscore.errors import InputError
 
 N_STEPS = 3
 """Conjugate-gradient steps. A fixed number keeps the answer smooth in the labels."""
+MAX_PRODUCTS = 100_000_000
+"""With more entries times further columns, one step is taken. Many classes gain little by more."""
 N_CALIBRATION_ROWS = 2_000
 
 
@@ -127,11 +129,12 @@ def _ridge(
     def inner(a: np.ndarray, b: np.ndarray) -> np.ndarray:
         return np.einsum("ij,ij->j", a, b) + np.float32(1e-30)
 
-    residuals = (targets - targets.mean(axis=0)).astype(np.float32)
+    residuals = np.subtract(targets, targets.mean(axis=0), out=np.empty(targets.shape, np.float32))
     residuals[:, inner(residuals, residuals) < 1e-18] = 0  # rounding error is not a signal
     weights = np.zeros((matrix.shape[1], targets.shape[1]), np.float32)
     direction, previous = np.zeros_like(weights), np.ones(targets.shape[1], np.float32)
-    for n_left in reversed(range(N_STEPS)):
+    n_steps = N_STEPS if matrix.nnz * (targets.shape[1] - 1) <= MAX_PRODUCTS else 1
+    for n_left in reversed(range(n_steps)):
         downhill = gradient(residuals) - penalty * weights
         scaled = downhill / diagonal[:, None]
         size = inner(downhill, scaled)

@@ -16,7 +16,7 @@ from wscore.downstream.final_model import FinalModel, by_class, contrasts
 from wscore.downstream.first_labels import SHARPNESS, FirstLabels
 from wscore.downstream.silent_rows import scores_without_keywords, silent_shares
 from wscore.downstream.space import Regression, TextSpace
-from wscore.probabilities import normalised
+from wscore.probabilities import normalised, product_by_class
 from wscore.votes import ABSTAIN, Votes
 
 N_ROUNDS = 5
@@ -106,8 +106,8 @@ class SelfTraining:
         """The correlation of left-out scores with the first labels, on the rows that have one."""
         rows, targets = self.first.weights, self._first_targets
         scores = (scores - (scores @ rows)[:, None] / max(rows.sum(), 1)) * rows
-        size = np.sqrt(np.vdot(scores, scores) * np.vdot(targets, targets))
-        return max(float(np.vdot(scores, targets) / (size + 1e-9)), 0.0)
+        size = np.sqrt(_inner(scores, scores) * _inner(targets, targets))
+        return max(float(_inner(scores, targets) / (size + 1e-9)), 0.0)
 
     def _best_agreement(self, scores: np.ndarray) -> float:
         """`_agreement` plus its standard error, so that few rows get the benefit of the doubt."""
@@ -139,9 +139,9 @@ class SelfTraining:
         scores = terms.left_out + mix * meaning.left_out if mix else terms.left_out
         n_rows = float(first.weights.sum())
         agreement = self._news * self._agreement(scores) * n_rows / (n_rows + N_PRIOR_ROWS)
-        spread = float(np.sqrt(np.vdot(scores, scores) / max(scores.size, 1)))
+        spread = float(np.sqrt(_inner(scores, scores) / max(scores.size, 1)))
         scale = TEXT_WEIGHT * first.sureness * agreement / (spread + 1e-9)
-        slope = max(float(np.vdot(scores, targets) / (np.vdot(targets, targets) + 1e-9)), 0.0)
+        slope = max(float(_inner(scores, targets) / (_inner(targets, targets) + 1e-9)), 0.0)
         model = FinalModel(
             terms=self._space.features.terms,
             term_weights=scale * terms.weights,
@@ -223,6 +223,11 @@ class SelfTraining:
         return latest.model.class_scores[:, None] + from_votes + latest.text
 
 
+def _inner(first: np.ndarray, second: np.ndarray) -> float:
+    """The sum of the products. `np.vdot` would copy arrays whose classes lie side by side."""
+    return float(np.einsum("ij,ij->j", first, second).sum())
+
+
 def _shares(labels: np.ndarray) -> np.ndarray:
     """(n_classes,) each class's share of (n_classes, n_rows) labels, with one more row for each."""
     sizes = labels.sum(axis=1) + 1
@@ -235,8 +240,7 @@ def _targets(labels: np.ndarray) -> np.ndarray:
     weights = labels.max(axis=0) / (present + np.float32(1e-9))
     mean = labels @ weights / (weights @ present + np.float32(1e-9))
     basis = contrasts(len(labels)) * _shares(labels) ** -RARITY_POWER
-    targets = basis @ labels
-    targets -= np.outer(basis @ mean, present)
+    targets = product_by_class(basis - (basis @ mean)[:, None], labels)
     targets *= weights
     # Rounding error is not a signal, and would later be scaled up as if it were.
     return targets if max(targets.max(initial=0), -targets.min(initial=0)) > 1e-3 else 0 * targets

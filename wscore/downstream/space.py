@@ -13,6 +13,7 @@ from scipy import sparse
 
 from wscore.corpus.index import TokenIndex
 from wscore.downstream.features import Features
+from wscore.probabilities import product_by_class
 
 MAX_ENTRIES = 1_000_000
 """A fit reads a random sample of the training rows, with about this many terms in all."""
@@ -44,7 +45,7 @@ class Directions:
     def fit(self, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """(n_features, n_scores) weights, and (n_scores, n_sample) fitted values."""
         slopes = (targets @ self.coordinates.T) * self.shrinkage
-        return self.axes @ slopes.T, slopes @ self.coordinates
+        return self.axes @ slopes.T, product_by_class(slopes, self.coordinates)
 
     @property
     def nbytes(self) -> int:
@@ -123,14 +124,16 @@ class TextSpace:
         """
         slopes, fitted = self._topics.fit(targets)
         residuals = targets - fitted
-        steps = self._steps[:, None] * (self.terms.T @ residuals.T)
+        steps = self.terms.T @ residuals.T
+        steps *= self._steps[:, None]
         fitted += (self.terms @ steps).T
         residuals *= self._term_leverage
         fitted -= residuals
         fitted -= np.multiply(self._leverage, targets, out=residuals)
         fitted *= self.familiarity
         intercept = -self._topics.centre @ slopes
-        return Regression(self._span @ slopes + steps, intercept, fitted)
+        steps += self._span @ slopes
+        return Regression(steps, intercept, fitted)
 
     def left_out_without(self, hidden: np.ndarray, targets: np.ndarray) -> np.ndarray:
         """(n_scores, n_sample) left-out scores from one Jacobi step on all but the hidden terms."""

@@ -16,7 +16,7 @@ from wscore.project.ranking import evidence_table, leaders, top, values_among
 
 _KEY = ["lf_j", "lf_k", "factor"]
 # How many candidates are sorted by their effect: as many as the work allows, within these limits.
-_FEWEST_SORTED, _MOST_SORTED = 40, 400
+_FEWEST_SORTED, _MOST_SORTED = 40, 200
 _SORTING_CELLS = 20_000_000
 
 

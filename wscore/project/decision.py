@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wscore.probabilities import TIE, predicted_classes
+from wscore.probabilities import TIE, classes_first, predicted_classes
 from wscore.votes import ABSTAIN
 
 
@@ -36,7 +36,7 @@ def decide(
     proba: np.ndarray, labeled: np.ndarray, min_confidence: float, multi_label: bool = False
 ) -> Decision:
     """Label rows by their (n_rows, n_classes) `proba`. Only the `labeled` ones have evidence."""
-    by_class = np.ascontiguousarray(proba.T)  # NumPy is slow along a short last axis
+    by_class = classes_first(proba)
     if multi_label:
         confidence = np.maximum(by_class, 1 - by_class).min(axis=0)
         tags = by_class > 0.5 + TIE

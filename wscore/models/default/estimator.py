@@ -23,7 +23,7 @@ from wscore.models.default.constants import DEFAULTS, Constants
 from wscore.models.default.firing import Firing
 from wscore.models.default.keywords import as_written
 from wscore.models.default.terms import Terms
-from wscore.probabilities import softmax
+from wscore.probabilities import classes_first, normalised
 from wscore.structure.copies import Similarity
 from wscore.votes import Votes
 
@@ -142,9 +142,12 @@ class _Fit:
 
     def climb(self, point: np.ndarray, trust: float) -> np.ndarray:
         """Take EM steps until they are small beside the weights' standard errors."""
-        ahead, run, anchor = point, 0, (1 - trust) * self.labels
+        ahead, run = point, 0
         for _ in range(round(np.interp(self.identified, (0, 1), _STEPS))):
-            previous, point = point, self.maximise(anchor + trust * self._expect(ahead), trust)
+            labels = self._expect(ahead)
+            if trust < 1:
+                labels = trust * labels + (1 - trust) * self.labels
+            previous, point = point, self.maximise(labels, trust)
             change = point - previous
             self.n_steps += 1
             if np.abs(change).max() < 0.3 / np.sqrt(self._n_rows):
@@ -185,4 +188,8 @@ class _Fit:
 
     def _expect(self, point: np.ndarray) -> np.ndarray:
         """The E-step: (n_patterns, n_classes) the expected number of rows of each class."""
-        return softmax(self._one_hot @ point[1:] + point[0]) * self._counts[:, None]
+        scores = classes_first(self._one_hot @ point[1:])
+        scores += point[0, :, None]
+        expected = normalised(scores)
+        expected *= self._counts
+        return np.ascontiguousarray(expected.T)
