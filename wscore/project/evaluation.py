@@ -89,7 +89,7 @@ class Evaluation(Tracked):
         return fingerprint((self.corpus.key, self.classes, split.live, gold[split.live]))
 
     @property
-    @stage(megabytes=48, per_tag=True, apart=always)
+    @stage(megabytes=16, per_tag=True, apart=always)
     def votes(self) -> Votes:
         """The enabled LFs' votes."""
         lfs, corpus, classes = self.project.active_lfs, self.corpus, self.classes
@@ -104,7 +104,7 @@ class Evaluation(Tracked):
         return Votes.from_columns(columns, corpus.n_rows, max(len(classes), 2), names)
 
     @property
-    @stage(megabytes=48, per_tag=True, apart=always)
+    @stage(megabytes=16, per_tag=True, apart=always)
     def train_votes(self) -> Votes:
         """The votes on the training rows."""
         return self.votes.take(self.split.train)
