@@ -1,10 +1,13 @@
 """Holding cached results within a budget of bytes."""
 
 from collections.abc import Hashable
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from cachetools import LRUCache
+
+from wscore.memo import cached_property
 
 MAPPED = "_is_mapped"
 """The attribute that marks a value whose arrays are mapped from disk."""
@@ -32,7 +35,7 @@ class Results(LRUCache[Hashable, Entry]):
 
     def __getitem__(self, key: Hashable) -> Entry:
         entry = super().__getitem__(key)
-        if hasattr(entry.value, "__dict__"):  # arrays and tuples of them cannot grow
+        if _can_grow(type(entry.value)):
             self._used.pop(key, None)
             self._used[key] = None
         return entry
@@ -67,6 +70,11 @@ class SharedResults:
     def clear(self) -> None:
         self._small.clear()
         self._large.clear()
+
+
+@cache
+def _can_grow(kind: type) -> bool:
+    return any(isinstance(getattr(kind, name, None), cached_property) for name in dir(kind))
 
 
 def _size(value: Any, seen: set[int], depth: int = 6) -> int:

@@ -30,8 +30,9 @@ def tag(
     """An element around the parts. `tip` appears under the pointer, and `others` are attributes."""
     attributes = {**(others or {}), "class": css, "title": tip, "style": style}
     # A page has hundreds of these, and `Markup.format` is several times slower than an f-string.
-    written = "".join(f' {key}="{escape(value)}"' for key, value in attributes.items() if value)
-    return Markup(f"<{name}{written}>{''.join(map(escape, parts))}</{name}>")
+    written = "".join([f' {key}="{escape(value)}"' for key, value in attributes.items() if value])
+    inside = "".join([part if type(part) is Markup else escape(part) for part in parts])
+    return Markup(f"<{name}{written}>{inside}</{name}>")
 
 
 def join(parts: Iterable[Markup | str], separator: str = "") -> Markup:
