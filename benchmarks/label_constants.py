@@ -14,9 +14,10 @@ import pandas as pd
 from benchmarks.corpora import data_folder
 from benchmarks.label_quality import Matrix, load_matrices, scores, simulations
 from benchmarks.vote_simulations import KINDS
-from wscore.models import label_model
+from wscore.models.default import independent
 from wscore.models.default.constants import DEFAULTS, Constants
 from wscore.models.default.estimator import estimate
+from wscore.models.label_model import LabelModel
 
 N_DRAWS = 60
 TUNING_SEEDS = range(1000, 1012)
@@ -29,8 +30,8 @@ def drawn(rng: np.random.Generator) -> Constants:
 
 def scores_under(constants: Constants, matrices: list[Matrix]) -> pd.DataFrame:
     """One row for each matrix."""
-    with patch.object(label_model, "estimate", partial(estimate, constants=constants)):
-        return scores(label_model.LabelModel(), matrices)
+    with patch.object(independent, "estimate", partial(estimate, constants=constants)):
+        return scores(LabelModel(), matrices)
 
 
 def main() -> None:

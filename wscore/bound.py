@@ -13,6 +13,7 @@ from wscore.factors.graph import FactorValues, Graph, weighted_graph
 from wscore.factors.slots import Slots
 from wscore.models.base import Model
 from wscore.models.loglinear import LogLinearModel
+from wscore.probabilities import classes_first
 from wscore.votes import Votes
 
 _CLEAR_LEAD = 1e-6  # in log-odds; a smaller lead may count as a tie
@@ -73,7 +74,7 @@ def posterior_shift(independent: Model, dependent: Model, votes: Votes) -> Poste
     spreads += np.bincount(rows, factor_spreads[owners], patterns.n_rows)
     per_row = np.tanh(spreads / 4)
     change = after.predict_proba(votes) - before.predict_proba(votes)
-    observed = np.abs(change.T, order="C").max(axis=0)
+    observed = np.abs(classes_first(change)).max(axis=0)
     labels, leads = _leads(before.row_scores(patterns))
     against = factors.against(weights, labels) + _votes_against(before, after, patterns, labels)
     safe = (leads > against + _CLEAR_LEAD)[inverse]

@@ -28,6 +28,12 @@ def normalised(scores: np.ndarray, dtype: type | None = None) -> np.ndarray:
     return odds
 
 
+def with_log_totals(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """(n_rows,) the log of each row's sum of exp(score), and the `normalised` scores."""
+    proba = normalised(scores)
+    return scores.max(axis=0) - np.log(proba.max(axis=0)), proba
+
+
 def softmax(scores: np.ndarray) -> np.ndarray:
     """Turn (n_rows, n_classes) scores into probabilities."""
     return np.ascontiguousarray(normalised(classes_first(scores), float).T)

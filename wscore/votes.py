@@ -179,6 +179,16 @@ class Votes:
         )
         return sums.reshape(self.n_rows, self.n_classes).astype(float, copy=False)
 
+    def cast(self, counts: np.ndarray | None = None) -> np.ndarray:
+        """(n_lfs, n_classes) how often each LF casts each vote, if rows stand for `counts` rows."""
+        rows, lfs, classes = self.entries
+        sums = np.bincount(
+            lfs * self.n_classes + classes,
+            weights=None if counts is None else counts[rows],
+            minlength=self.n_lfs * self.n_classes,
+        )
+        return sums.reshape(self.n_lfs, self.n_classes).astype(float, copy=False)
+
     @cached_property
     def patterns(self) -> Patterns:
         """The distinct rows. Models work on these, so repeated rows cost nothing."""

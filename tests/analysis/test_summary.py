@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from wscore.analysis.summary import lf_summary, pair_counts
+from wscore.analysis.summary import leading_pairs, lf_summary, pair_counts
 from wscore.errors import InputError
 from wscore.votes import Votes
 
@@ -52,3 +52,14 @@ def test_one_right_vote_has_a_wide_interval_and_no_vote_has_no_precision():
 def test_gold_of_the_wrong_length_is_refused():
     with pytest.raises(InputError, match="one label for each row"):
         lf_summary(Votes.from_snorkel([[1], [0]]), gold=[1])
+
+
+@pytest.mark.parametrize("focus", [None, "lf_7"])
+def test_the_leading_pairs_are_the_first_of_all_even_among_ties(focus):
+    rng = np.random.default_rng(0)
+    L = np.where(rng.random((30, 40)) < 0.2, rng.integers(3, size=(30, 40)), -1)
+    votes = Votes.from_snorkel(L)
+    whole = pair_counts(votes)
+    if focus:
+        whole = whole[(whole.lf_j == focus) | (whole.lf_k == focus)]
+    assert leading_pairs(votes, focus, 20).to_numpy().tolist() == whole[:10].to_numpy().tolist()

@@ -186,3 +186,24 @@ def test_any_mix_of_settings_gives_probabilities(data, n_classes, n_rows):
     model.fit(votes, gold, integers(n_rows, 0, 1000))
     assert model.predict_proba(votes).sum(axis=1) == pytest.approx(1)
     assert model.implied_balance_.sum() == pytest.approx(1)
+
+
+def test_a_fit_from_the_independent_one_equals_a_whole_fit():
+    rng = np.random.default_rng(0)
+    votes = Votes.from_snorkel(np.where(rng.random((400, 6)) < 0.4, np.arange(6) % 2, -1))
+    gold = np.where(np.arange(400) < 30, rng.integers(2, size=400), -1)
+    settings = {"dependencies": [Dependency(0, 1, "priority")], "class_balance": [0.3, 0.7]}
+    independent = LabelModel(class_balance=[0.3, 0.7]).fit_independent(votes)
+    for _ in range(2):  # the first must leave it as it was
+        reused = LabelModel(**settings).fit_from(independent, votes, gold).predict_proba(votes)
+        assert np.array_equal(reused, LabelModel(**settings).fit(votes, gold).predict_proba(votes))
+
+
+def test_a_lone_rule_does_not_outvote_three_equally_good_rules_of_a_crowded_class():
+    rng, classes = np.random.default_rng(0), np.r_[0, np.ones(30, int)]
+    right = rng.integers(2, size=(20_000, 1)) == classes
+    votes = Votes.from_snorkel(
+        np.where(rng.random(right.shape) < np.where(right, 0.08, 0.02), classes, -1)
+    )
+    row = Votes.from_snorkel([np.where(np.arange(31) < 4, classes, -1)])
+    assert LabelModel().fit(votes).predict(row).tolist() == [1]

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from tests.project.reviews import reviews, tagged_reviews, with_keywords
+from wscore.analysis.summary import pair_counts
 from wscore.charts.shifts import shift_histogram
 from wscore.corpus.corpus import load_corpus
 from wscore.errors import InputError
@@ -9,7 +10,7 @@ from wscore.factors.definitions import Dependency
 from wscore.lfs.lf import LF
 from wscore.project.drafts import preview_of
 from wscore.project.evaluation import Evaluation
-from wscore.project.insights import lf_pairs, lf_statistics
+from wscore.project.insights import lf_statistics
 from wscore.project.project import Project
 from wscore.project.ranking import value_table
 from wscore.project.rows import RowFilter, find_rows
@@ -36,7 +37,7 @@ def test_every_count_in_the_lf_table_leads_to_that_many_rows(evaluation):
 
 
 def test_every_pair_leads_to_that_many_rows(evaluation):
-    for first, second, overlap, conflict in lf_pairs(evaluation).itertuples(index=False):
+    for first, second, overlap, conflict in pair_counts(evaluation.votes).itertuples(index=False):
         assert count(evaluation, lf_j=first, lf_k=second) == overlap
         assert count(evaluation, lf_j=first, lf_k=second, show="conflicting") == conflict
 

@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from wscore.downstream.metrics import wilson_interval
+from wscore.factors.products import gram
 from wscore.formats import quoted
 from wscore.models.label_model import LabelModel
 from wscore.models.loglinear import LogLinearModel
@@ -50,7 +51,7 @@ def lf_notices(
         return []
     gold = np.full(votes.n_rows, ABSTAIN) if gold is None else checked_gold(gold, votes)
     rows, lfs, _ = votes.entries
-    cast = _cast(votes)
+    cast = votes.cast()
     n_votes = cast.sum(axis=1)
     # The more LFs there are, the more of them look bad by luck. This keeps the chance of any
     # false alarm of one kind near 5%.
@@ -106,7 +107,8 @@ def _against_gold(
     lfs, voted, truth = lfs[known], voted[known], gold[rows[known]]
     sizes = np.bincount(gold[gold != ABSTAIN], minlength=votes.n_classes)
     shares = (sizes + 1) / (sizes + 1).sum()
-    found = _table(lfs, truth, (votes.n_lfs, votes.n_classes))
+    found = np.bincount(lfs * votes.n_classes + truth, minlength=votes.n_lfs * votes.n_classes)
+    found = found.reshape(votes.n_lfs, votes.n_classes)
     n_gold, n_correct = found.sum(axis=1), np.bincount(lfs, voted == truth, votes.n_lfs)
     chance = np.bincount(lfs, shares[voted], votes.n_lfs) / np.maximum(n_gold, 1)
     low, high = wilson_interval(n_correct, n_gold, z)
@@ -151,11 +153,12 @@ def _against_other_lfs(votes: Votes, z: float) -> Iterator[tuple[int, Notice]]:
     """LFs that the others contradict, leaving aside exceptions, which are meant to."""
     if not _opposed(votes, z):
         return
-    both = (votes.fired.T @ votes.fired).tocoo()
-    n_votes, (inner, outer) = both.diagonal(), both.coords
-    inside = (both.data == n_votes[inner]) & (n_votes[inner] < n_votes[outer])
-    exceptions = inner[inside & (2 * n_votes[outer] < votes.n_rows)]
-    others = votes.select(np.setdiff1d(np.arange(votes.n_lfs), exceptions))
+    rows, lfs, _ = votes.entries
+    both = gram(np.ones(len(rows), np.float32), rows, lfs, (votes.n_rows, votes.n_lfs))
+    n_votes = both.diagonal()
+    inside = (both == n_votes[:, None]) & (n_votes[:, None] < n_votes)
+    is_exception = inside[:, 2 * n_votes < votes.n_rows].any(axis=1) & (n_votes > 0)
+    others = votes.select(np.flatnonzero(~is_exception))
     for name, agreement, chance in _opposed(others, z):
         message = (
             f"Where others vote too, {agreement:.0%} of them agree with “{name}”, and chance "
@@ -170,7 +173,7 @@ def _opposed(votes: Votes, z: float) -> list[tuple[str, float, float]]:
     rows, lfs, voted = patterns.entries
     n_others = patterns.n_votes[rows] - 1
     agreeing = (patterns.tally()[rows, voted] - 1) / np.maximum(n_others, 1)
-    cast = _cast(votes)
+    cast = patterns.cast(counts)
     others = cast.sum(axis=0) - cast
     habits = others / np.maximum(others.sum(axis=1, keepdims=True), 1)
     n_shared, n_agree, n_expected = (
@@ -183,12 +186,3 @@ def _opposed(votes: Votes, z: float) -> list[tuple[str, float, float]]:
         (votes.names[lf], n_agree[lf] / n_shared[lf], n_expected[lf] / n_shared[lf])
         for lf in np.flatnonzero(opposed & (n_shared >= MIN_VOTES))
     ]
-
-
-def _cast(votes: Votes) -> np.ndarray:
-    """(n_lfs, n_classes) how often each LF casts each vote."""
-    return _table(votes.entries.lfs, votes.entries.classes, (votes.n_lfs, votes.n_classes))
-
-
-def _table(first: np.ndarray, second: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
-    return np.bincount(first * shape[1] + second, minlength=shape[0] * shape[1]).reshape(shape)

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from wscore.downstream.metrics import wilson_interval
+from wscore.factors.overlaps import MOST_PAIRS, Overlaps, count_overlaps
 from wscore.votes import ABSTAIN, Votes, checked_gold, require_votes
 
 
@@ -83,20 +83,30 @@ def pair_counts(votes: Votes) -> pd.DataFrame:
     differ. `lf_j` comes before `lf_k` among the votes.
     """
     require_votes(votes)
-    both = sparse.triu(votes.fired.T @ votes.fired, k=1, format="coo")
-    same = sparse.coo_array(votes.one_hot.T @ votes.one_hot)
-    (lf_j, vote_j), (lf_k, vote_k) = (np.divmod(side, votes.n_classes) for side in same.coords)
-    agree = sparse.csr_array(
-        (same.data * (vote_j == vote_k), (lf_j, lf_k)), shape=(votes.n_lfs, votes.n_lfs)
-    )
-    overlap = both.data.astype(int)
-    conflict = overlap - agree[both.row, both.col].astype(int) if both.nnz else overlap
-    order = np.lexsort((both.col, both.row, -overlap, -conflict))
-    names = pd.array(votes.names, dtype="str")
+    return leading_pairs(votes, most=None)
+
+
+def leading_pairs(
+    votes: Votes, focus: str | None = None, most: int | None = MOST_PAIRS
+) -> pd.DataFrame:
+    """The first rows of `pair_counts`, or those with the LF `focus`. All pairs may be millions."""
+    is_wanted = np.array([focus in (None, name) for name in votes.names], bool)
+
+    def interest(pairs: Overlaps) -> list[np.ndarray]:
+        place = np.minimum(pairs.j, pairs.k) * votes.n_lfs + np.maximum(pairs.j, pairs.k)
+        order = (pairs.n_both - pairs.n_same) * votes.n_rows + pairs.n_both - place / votes.n_lfs**2
+        return [order * (is_wanted[pairs.j] | is_wanted[pairs.k])]
+
+    patterns, counts, _ = votes.patterns
+    unjudged = np.zeros(len(patterns.entries.rows))
+    pairs = count_overlaps(patterns, counts, unjudged, interest, most).pairs
+    pairs = pairs.take((pairs.j < pairs.k) & (is_wanted[pairs.j] | is_wanted[pairs.k]))
+    overlap, conflict = pairs.n_both.astype(int), (pairs.n_both - pairs.n_same).astype(int)
+    order, names = np.lexsort((-overlap, -conflict)), pd.array(votes.names, dtype="str")
     return pd.DataFrame(
         {
-            "lf_j": names[both.row[order]],
-            "lf_k": names[both.col[order]],
+            "lf_j": names[pairs.j[order]],
+            "lf_k": names[pairs.k[order]],
             "overlap": overlap[order],
             "conflict": conflict[order],
         }

@@ -44,14 +44,7 @@ class Classifier:
         return self.weights.nbytes + self.intercept.nbytes
 
 
-def train_classifier(
-    features: Features,
-    proba: np.ndarray,
-    covered: np.ndarray,
-    *,
-    ignored: np.ndarray | None = None,
-    caution: float = 1.0,
-) -> Classifier:
+def train_classifier(features: Features, proba: np.ndarray, covered: np.ndarray) -> Classifier:
     """Fit the text of the covered training rows to their probabilistic labels.
 
     Parameters
@@ -63,10 +56,6 @@ def train_classifier(
     covered
         (n_train,) which of those rows to learn from. With none, or with labels that are all the
         same, every text gets the same probabilities.
-    ignored
-        (n_terms,) terms whose weight stays zero.
-    caution
-        Multiplies the penalty on the weights.
     """
     n_train, n_classes = features.train.shape[0], proba.shape[1]
     if not len(proba) == len(covered) == n_train:
@@ -82,10 +71,8 @@ def train_classifier(
 
     # Errors in weak labels follow the words, so they do not average out as rows are added. The
     # penalty therefore keeps growing with the rows, though more slowly than the evidence does.
-    penalty = max(caution * len(rows) ** 0.5 / 8, 1.0)
+    penalty = max(len(rows) ** 0.5 / 8, 1.0)
     diagonal = features.squares * np.float32(len(rows) / n_train) + np.float32(penalty)
-    if ignored is not None:
-        diagonal[ignored] = np.inf
     targets = targets.take(rows, axis=0)
     sample = np.random.default_rng(SEED).random(len(rows)) * len(rows) < N_CALIBRATION_ROWS
     sampled = features.train[rows[sample]]

@@ -9,13 +9,8 @@ import numpy as np
 from wscore.errors import InputError
 from wscore.formats import listed
 from wscore.models.moments.model import MomentModel, Question
-from wscore.structure.moments import (
-    fit_products,
-    inverse,
-    leading_direction,
-    linked_groups,
-    missing_edges,
-)
+from wscore.structure.copies import linked_groups
+from wscore.structure.moments import fit_products, inverse, leading_direction, missing_edges
 
 
 class InverseCovarianceModel(MomentModel):

@@ -8,7 +8,7 @@ import pandas as pd
 
 from wscore.analysis.notices import Notice, lf_notices
 from wscore.analysis.suggestions import Suggestion
-from wscore.analysis.summary import pair_counts
+from wscore.analysis.summary import leading_pairs, pair_counts
 from wscore.analysis.worth import lf_worth
 from wscore.downstream.metrics import LabelQuality, label_quality
 from wscore.errors import InputError
@@ -39,20 +39,13 @@ def notices_of(evaluation: Evaluation) -> list[Notice]:
     return lf_notices(evaluation.votes, evaluation.classes, _model(evaluation), gold)
 
 
-@stage(megabytes=64)
-def lf_pairs(evaluation: Evaluation) -> pd.DataFrame:
-    """Overlaps and conflicts by pair: see `pair_counts`."""
-    return pair_counts(evaluation.votes)
-
-
 @stage(megabytes=4)
 def most_involved(
     evaluation: Evaluation, n: int, focus: str | None
 ) -> tuple[list[str], pd.DataFrame]:
     """The `n` LFs of the pairs that conflict most, or of those with `focus`, and their pairs."""
-    pairs, votes = lf_pairs(evaluation), evaluation.votes
-    if focus:
-        pairs = pairs[(pairs["lf_j"] == focus) | (pairs["lf_k"] == focus)]
+    votes = evaluation.votes
+    pairs = leading_pairs(votes, focus or None)
     names = pairs[["lf_j", "lf_k"]].head(n * n).to_numpy().ravel().tolist()
     names = list(dict.fromkeys([focus, *names] if focus else names))[:n]
     return names, pair_counts(votes.select([votes.position(name) for name in names]))

@@ -32,8 +32,7 @@ class Similarity:
         rows, lfs, classes = votes.entries
         n_lfs, n_classes = votes.n_lfs, votes.n_classes
         weights = counts / (counts.sum() or 1)
-        cast = np.bincount(lfs * n_classes + classes, weights[rows], n_lfs * n_classes)
-        self.cast = cast.astype(float).reshape(n_lfs, n_classes)
+        self.cast = votes.cast(weights)
         self.coverage, self.n_own = self.cast.sum(axis=1), np.count_nonzero(self.cast, axis=1)
         roots = np.sqrt(weights, dtype=np.float32 if n_lfs > _MANY else float)[rows]
         self.together = gram(roots, rows, lfs, (votes.n_rows, n_lfs))
@@ -46,7 +45,7 @@ class Similarity:
             self.agree = gram(roots, rows * n_classes + classes, lfs, shape)
         narrow = self.cast.astype(roots.dtype)
         by_chance = narrow @ narrow.T.copy()  # NumPy is slow to mirror a symmetric product
-        self.correlation = correlation(np.subtract(self.agree, by_chance, out=by_chance))
+        self.correlation = _correlation(np.subtract(self.agree, by_chance, out=by_chance))
         self.copies = self.correlation >= COPY_CORRELATION - 1e-9
         np.fill_diagonal(self.copies, True)
         half = (self.coverage / 2).astype(roots.dtype)
@@ -58,8 +57,9 @@ class Similarity:
     def groups(self) -> list[list[int]]:
         """The positions in each group of near-copies, largest group first."""
         members = np.flatnonzero(self._n_copies > 1)
-        groups = _groups(self.copies[np.ix_(members, members)]) if len(members) else []
-        return sorted((members[group].tolist() for group in groups), key=len, reverse=True)
+        n_groups, group = linked_groups(self.copies[np.ix_(members, members)])
+        groups = (members[group == number].tolist() for number in range(n_groups))
+        return sorted(groups, key=len, reverse=True)
 
 
 def near_copies(votes: Votes) -> list[tuple[str, ...]]:
@@ -72,17 +72,21 @@ def near_copies(votes: Votes) -> list[tuple[str, ...]]:
     return [tuple(votes.names[lf] for lf in group) for group in similarity.groups()]
 
 
-def _groups(links: np.ndarray) -> list[np.ndarray]:
-    """The positions in each connected group, given a symmetric matrix of links."""
-    # Each member takes the lowest label among its links, until none changes. SciPy's function for
+def linked_groups(edges: np.ndarray) -> tuple[int, np.ndarray]:
+    """How many groups the symmetric (m, m) edges join the LFs into, and (m,) each LF's group."""
+    # Each LF takes the lowest label among its neighbours, until none changes. SciPy's function for
     # this takes longer to import than a fit takes.
-    labels = np.arange(len(links), dtype=np.int16)
-    while ((lowest := np.where(links, labels, len(labels)).min(axis=1)) != labels).any():
+    labels = np.arange(len(edges), dtype=np.int16)
+    while True:
+        lowest = np.where(edges, labels, labels[:, None]).min(axis=1, initial=len(labels))
+        if (lowest >= labels).all():
+            firsts, group = np.unique(labels, return_inverse=True)
+            return len(firsts), group
+        lowest = np.minimum(lowest, labels)
         labels = lowest[lowest]
-    return [np.flatnonzero(labels == group) for group in np.unique(labels)]
 
 
-def correlation(covariance: np.ndarray) -> np.ndarray:
+def _correlation(covariance: np.ndarray) -> np.ndarray:
     """Scale a covariance matrix in place. What never varies is correlated with nothing."""
     variances = covariance.diagonal()
     scales = (variances > 1e-12) / np.sqrt(np.maximum(variances, 1e-12))

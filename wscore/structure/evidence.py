@@ -106,7 +106,7 @@ def examine_pairs(votes: Votes, posterior: np.ndarray, counts: np.ndarray) -> Fi
     """Test every pair, and put the factor that fits first where a pair is copied or nested."""
     tests = pair_tests(votes, posterior, counts)
     j, k, n_both, n_expected, n_same, evidence, *_ = tests
-    cast = (votes.one_hot.T @ counts).reshape(votes.n_lfs, votes.n_classes)
+    cast = votes.cast(counts)
     n_fired = cast.sum(axis=1)
 
     inside = n_both >= NESTED_SHARE * np.minimum(n_fired[j], n_fired[k])

@@ -58,7 +58,7 @@ def pair_tests(
     The posterior may split each class into kinds of row: its column c is of class c % n_classes.
     Of more than `most` pairs, only those that are furthest from chance are tested.
     """
-    cast = (votes.one_hot.T @ counts).reshape(votes.n_lfs, votes.n_classes)
+    cast = votes.cast(counts)
     broad = np.isin(np.arange(votes.n_lfs), np.argsort(-cast.sum(axis=1))[:_N_BROADEST])
     shortlist = _shortlist(votes, posterior, counts, cast, broad, most)
     j, k, n_both, n_same, k_right, both_right = shortlist.pairs

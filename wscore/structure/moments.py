@@ -114,10 +114,3 @@ def rank_one_misfit(correlation: np.ndarray, known: np.ndarray, n_rows: float) -
     residual = entries - np.outer(loadings, loadings)[known]
     # A correlation's sampling variance is about 1 / n_rows. Twice that leaves room for bad luck.
     return min(float(np.sqrt(max(np.mean(residual**2) - 2 / n_rows, 0) / np.mean(entries**2))), 1)
-
-
-def linked_groups(edges: np.ndarray) -> tuple[int, np.ndarray]:
-    """How many groups the (m, m) edges join the LFs into, and (m,) each LF's group."""
-    from scipy.sparse.csgraph import connected_components  # slow to import
-
-    return connected_components(edges, directed=False)

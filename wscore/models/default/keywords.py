@@ -17,6 +17,8 @@ from wscore.structure.copies import Similarity
 _TINY = 1e-300
 # Rules can avoid each other by design, so conflicts never decide the typical skill alone.
 _MAX_RELIANCE = 0.85
+# Without a floor, a class's lone rule would outvote any number of rules for another class.
+_MIN_CROWDING = 0.6
 
 
 class Keywords(NamedTuple):
@@ -58,7 +60,7 @@ def as_written(similarity: Similarity, n_rows: float, constants: Constants) -> K
 
     weights = np.log1p(skill / (1 - skill) / room) * narrowness * (coverage > 0)
     weights *= constants.boldness * (n_classes - 1) ** constants.per_class
-    return Keywords(weights / (crowding + 1e-12) ** constants.crowding, discount)
+    return Keywords(weights / np.maximum(crowding, _MIN_CROWDING) ** constants.crowding, discount)
 
 
 def _skill(

@@ -10,7 +10,7 @@ import numpy as np
 from wscore.models.default.independent import IndependentFit
 from wscore.models.default.terms import Terms
 from wscore.models.fitting.minimize import minimize
-from wscore.probabilities import softmax, winners
+from wscore.probabilities import classes_first, softmax, winners, with_log_totals
 from wscore.votes import Votes
 
 # Prior precisions of the corrections to the log of the overall scale, to an LF's log-odds and to
@@ -102,16 +102,14 @@ def match_balance(
 
 def _matched(terms: Terms, votes: Votes, counts: np.ndarray, balance: np.ndarray) -> Terms:
     """Move the class term so that the rows' probabilities average to `balance`."""
-    evidence, n_rows = terms.evidence(votes), counts.sum()
+    evidence, n_rows = classes_first(terms.evidence(votes)), counts.sum()
     centre = np.log(balance)
 
     def objective(class_term: np.ndarray) -> tuple[float, np.ndarray]:
-        scores = evidence + class_term
-        proba = softmax(scores)
-        log_totals = scores.max(axis=1) - np.log(proba.max(axis=1))
+        log_totals, proba = with_log_totals(evidence + class_term[:, None])
         pull = class_term - centre  # a unit prior, which matters only on a handful of rows
         value = counts @ log_totals - n_rows * balance @ class_term
-        return value + pull @ pull / 2, counts @ proba - n_rows * balance + pull
+        return value + pull @ pull / 2, proba @ counts - n_rows * balance + pull
 
     curvature = 1 + n_rows * balance / 2
     best = minimize(objective, centre, lambda _: lambda vector: vector / curvature, _TOLERANCE)

@@ -15,6 +15,7 @@ from wscore.models.fitting.curvature import inverse_hessian
 from wscore.models.fitting.minimize import Preconditioner, minimize
 from wscore.models.fitting.observed import Observed, ObservedSymmetric
 from wscore.models.fitting.weights import FIXED, Layout, Weights
+from wscore.probabilities import with_log_totals
 from wscore.votes import Votes
 
 NO_PRIORS = Weights(confusion=FIXED)
@@ -171,11 +172,7 @@ class Likelihood:
         scores = self._factors.scores(weights.dependency)
         scores += self._votes.scores(unary)
         scores += class_term[:, None]
-        peak = scores.max(axis=0)
-        scores -= peak
-        total = np.exp(scores, out=scores).sum(axis=0)
-        scores /= total
-        return peak + np.log(total), scores
+        return with_log_totals(scores)
 
     def _sums(self, cells: np.ndarray, factors: np.ndarray, classes: np.ndarray) -> Weights:
         """All the statistics, given the count of each slot under each class."""

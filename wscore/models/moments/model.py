@@ -25,13 +25,8 @@ from wscore.models.moments.weights import (
     vote_covariances,
 )
 from wscore.models.settings import Balance, Dependencies, checked_balance, checked_dependencies
-from wscore.structure.moments import (
-    ClassView,
-    class_views,
-    linked_groups,
-    missing_edges,
-    rank_one_misfit,
-)
+from wscore.structure.copies import linked_groups
+from wscore.structure.moments import ClassView, class_views, missing_edges, rank_one_misfit
 from wscore.votes import Votes
 
 SAME_LF = 0.98  # the correlation above which two LFs are estimated as one

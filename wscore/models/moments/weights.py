@@ -8,7 +8,8 @@ import numpy as np
 from scipy.special import expit, logit
 
 from wscore.factors.slots import Slots
-from wscore.structure.moments import ClassView, linked_groups, missing_edges
+from wscore.structure.copies import linked_groups
+from wscore.structure.moments import ClassView, missing_edges
 from wscore.votes import Votes
 
 ASSUMED_ACCURACY = 0.7  # among equal classes, of an LF about which the votes say nothing

@@ -7,6 +7,7 @@ from scipy import sparse
 from scipy.sparse.linalg import splu
 
 from wscore.models.fitting.minimize import minimize
+from wscore.probabilities import normalised, with_log_totals
 
 _TOLERANCE = 1e-3  # of log-likelihood
 
@@ -33,7 +34,7 @@ class Correction:
         self._counts = counts[rows]
         self._used = design[(np.arange(len(scores))[:, None] * scores.shape[1] + rows).ravel()]
         self._by_weight = self._used.T.tocsr()
-        proba = self._proba(scores.take(rows, axis=1))[1]
+        proba = normalised(scores.take(rows, axis=1))
         self._targets = self._by_weight @ (proba * self._counts).ravel()
         weighted = self._used.multiply((proba * self._counts).reshape(-1, 1)).tocsr()
         totals = sparse.hstack([sparse.eye_array(len(rows))] * len(scores)) @ weighted
@@ -45,7 +46,7 @@ class Correction:
         start = scores.take(self._rows, axis=1)
 
         def objective(moved: np.ndarray) -> tuple[float, np.ndarray]:
-            log_totals, proba = self._proba(start + (self._used @ moved).reshape(start.shape))
+            log_totals, proba = with_log_totals(start + (self._used @ moved).reshape(start.shape))
             pull = self._precision * moved
             value = self._counts @ log_totals - moved @ (self._targets - pull / 2)
             return value, self._by_weight @ (proba * self._counts).ravel() - self._targets + pull
@@ -53,10 +54,3 @@ class Correction:
         zeros = np.zeros(len(self._precision))
         moved = minimize(objective, zeros, lambda _: self._solve, _TOLERANCE).point
         scores += (self._design @ moved).reshape(scores.shape)
-
-    @staticmethod
-    def _proba(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        peak = scores.max(axis=0)
-        odds = np.exp(scores - peak)
-        totals = odds.sum(axis=0)
-        return peak + np.log(totals), odds / totals
