@@ -37,7 +37,8 @@ class Task(NamedTuple):
 
     def project(self) -> wscore.Project:
         """With the training texts and no gold label."""
-        project = wscore.Project(wscore.load_corpus(self.train.text.tolist()))
+        rows = self.train.drop(columns="label")
+        project = wscore.Project(wscore.load_corpus(rows, text_column="text", label_column=""))
         return project.with_settings(multi_label=True).with_classes(self.tags).add_lfs(self.lfs)
 
 
@@ -54,7 +55,8 @@ def tasks_of(folder: Path, seed: int = 0) -> Iterator[Task]:
     rules = _rule_sets(folder, rows[~is_scored], classes, rng)
     for joins, kept, kind in product(["as is"] if has_lists else JOINS, KEPT, rules):
         share, chance = KEPT[kept]
-        tags = sorted(rng.choice(classes, max(round(share * len(classes)), 2), replace=False).tolist())
+        n_tags = max(round(share * len(classes)), min(len(classes) - 1, 2))
+        tags = sorted(rng.choice(classes, n_tags, replace=False).tolist())
         lfs = [lf for lf in rules[kind] if lf.label in tags]
         chances = np.where(rows.label.map(set(tags).isdisjoint), 1, chance)
         if kind == "complete":
@@ -63,8 +65,10 @@ def tasks_of(folder: Path, seed: int = 0) -> Iterator[Task]:
         parts = [rows[drawn & ~is_scored], rows[drawn & is_scored]]
         if not has_lists:
             parts = [_joined(part, JOINS[joins], rng) for part in parts]
+        if kind == "model":
+            parts, lfs = _with_model_votes(parts, tags, rng)
         task = Task((folder.name, joins, kept, kind), parts[0], parts[1], tags, lfs)
-        yield _with_broad_tag(task, rng) if joins == "nested" else task
+        yield _with_broad_tag(task, rng) if joins == "nested" and len(tags) > 1 and kind != "model" else task
 
 
 def _is_mistaken(rows: pd.DataFrame, tags: list[str], lfs: list[wscore.LF]) -> np.ndarray:
@@ -72,6 +76,18 @@ def _is_mistaken(rows: pd.DataFrame, tags: list[str], lfs: list[wscore.LF]) -> n
     project = Task((), rows, rows, tags, lfs).project().with_settings(model="majority", refine=False)
     truth = np.array([[tag in names for tag in project.classes] for names in rows.label])
     return (wscore.Evaluation(project).predicted_tags != truth).any(axis=1)
+
+
+def _with_model_votes(
+    parts: list[pd.DataFrame], tags: list[str], rng: np.random.Generator
+) -> tuple[list[pd.DataFrame], list[wscore.LF]]:
+    """A column of votes for each tag, as from a model that errs at random."""
+    recall, parts = rng.uniform(0.4, 0.95), [part.copy() for part in parts]
+    for part, tag in product(parts, tags):
+        has_tag = part.label.map(lambda names, tag=tag: tag in names).to_numpy()
+        chances = np.where(has_tag, recall, 0.1 * has_tag.mean())
+        part[f"lf_{tag}"] = np.where(rng.random(len(part)) < chances, tag, "")
+    return parts, [wscore.LF(column=f"lf_{tag}") for tag in tags]
 
 
 def _with_broad_tag(task: Task, rng: np.random.Generator) -> Task:
@@ -102,7 +118,7 @@ def _rule_sets(
     if (folder / "lfs.csv").exists():
         rules["given"] = [lf for lf in wscore.read_lfs(folder / "lfs.csv") if lf.label in classes]
     written = rules.get("given") or rules["best"]
-    rules |= {"complete": written, "thin": []}
+    rules |= {"complete": written, "thin": [], "model": []}
     for name in classes:
         patterns = [lf.pattern for lf in written if lf.label == name]
         pieces = {piece for one in patterns for piece in ([one] if "(" in one else one.split(" OR "))}
