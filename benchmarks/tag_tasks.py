@@ -16,6 +16,8 @@ from sklearn.feature_extraction.text import CountVectorizer
 import wscore
 
 SOURCES = ("agnews", "chemprot", "clinc", "hwu18", "thucnews", "trec", "goemotions", "nlupp")
+OTHER_SOURCES = ("agnews_seeds", "banking_rare", "hausa", "semeval", "sms", "yelp", "youtube")
+"""No setting was chosen on these."""
 N_ROWS = 4_000
 JOINS = {"short": (0.9, 0.1, 0.0), "long": (0.4, 0.4, 0.2), "nested": (1.0, 0.0, 0.0)}
 """The shares of rows that are made of one, two and three texts."""
@@ -23,6 +25,7 @@ KEPT = {"all": (1.0, 1.0), "half": (0.55, 1.0), "few": (0.25, 1.0), "rare": (0.4
 """The share of the classes that are tags, and the share of their texts that stay."""
 MISTAKES_KEPT = 0.2
 """Rules are made nearly complete by leaving out all but this share of the texts they get wrong."""
+PLANTED_RECALLS = {"complete": 1.0, "best": 0.8, "given": 0.5, "thin": 0.2}
 MIN_TAG_ROWS = 30
 
 
@@ -68,12 +71,18 @@ def tasks_of(folder: Path, seed: int = 0) -> Iterator[Task]:
         if kind == "model":
             parts, lfs = _with_model_votes(parts, tags, rng)
         task = Task((folder.name, joins, kept, kind), parts[0], parts[1], tags, lfs)
-        yield _with_broad_tag(task, rng) if joins == "nested" and len(tags) > 1 and kind != "model" else task
+        yield (
+            _with_broad_tag(task, rng)
+            if joins == "nested" and len(tags) > 1 and kind != "model"
+            else task
+        )
 
 
 def _is_mistaken(rows: pd.DataFrame, tags: list[str], lfs: list[wscore.LF]) -> np.ndarray:
     """Whether the rules alone give a row the wrong tags."""
-    project = Task((), rows, rows, tags, lfs).project().with_settings(model="majority", refine=False)
+    project = (
+        Task((), rows, rows, tags, lfs).project().with_settings(model="majority", refine=False)
+    )
     truth = np.array([[tag in names for tag in project.classes] for names in rows.label])
     return (wscore.Evaluation(project).predicted_tags != truth).any(axis=1)
 
@@ -103,7 +112,9 @@ def _with_broad_tag(task: Task, rng: np.random.Generator) -> Task:
     return Task(task.name, train, scored, [*task.tags, "broad"], task.lfs + lfs)
 
 
-def _joined(rows: pd.DataFrame, shares: tuple[float, ...], rng: np.random.Generator) -> pd.DataFrame:
+def _joined(
+    rows: pd.DataFrame, shares: tuple[float, ...], rng: np.random.Generator
+) -> pd.DataFrame:
     groups = np.repeat(np.arange(N_ROWS), 1 + rng.choice(3, N_ROWS, p=shares))[: len(rows)]
     return rows[: len(groups)].groupby(groups).agg({"text": " ".join, "label": "sum"})
 
@@ -121,7 +132,9 @@ def _rule_sets(
     rules |= {"complete": written, "thin": [], "model": []}
     for name in classes:
         patterns = [lf.pattern for lf in written if lf.label == name]
-        pieces = {piece for one in patterns for piece in ([one] if "(" in one else one.split(" OR "))}
+        pieces = {
+            piece for one in patterns for piece in ([one] if "(" in one else one.split(" OR "))
+        }
         drawn = rng.permutation(sorted(pieces))[: int(np.ceil(rng.uniform(0.1, 0.6) * len(pieces)))]
         rules["thin"] += [wscore.LF(str(piece), name, f"{piece} ({name})") for piece in drawn]
     return rules
@@ -141,3 +154,23 @@ def _best_keywords(rows: pd.DataFrame, classes: list[str]) -> list[wscore.LF]:
             lfs.append(wscore.LF(f'"{word}"', name, f"{word} ({name})"))
             gains[has_word[:, best].indices] = 0
     return lfs
+
+
+def planted_tasks(seed: int = 0) -> Iterator[Task]:
+    """Made-up texts. A topic has one name that all its rows hold, or many words and none common."""
+    rng = np.random.default_rng(seed)
+    for joins, kept, kind in product(("short", "long"), ("all", "half", "few"), PLANTED_RECALLS):
+        n_topics, n_words, n_drawn = rng.integers(4, 13), rng.integers(20, 200), rng.integers(2, 9)
+        labels = [f"t{n}" for n in rng.integers(0, n_topics, N_ROWS)]
+        texts = []
+        for name in labels:
+            own = [f"{name}x{n}" for n in rng.integers(0, n_words, n_drawn)]
+            own = [f"{name}x0"] if kind == "complete" else own
+            texts.append(" ".join([*own, *(f"w{n}" for n in rng.integers(0, 500, 8))]))
+        rows = pd.DataFrame({"text": texts, "label": [[name] for name in labels]})
+        train, scored = (_joined(part, JOINS[joins], rng) for part in (rows[1000:], rows[:1000]))
+        tags = [f"t{n}" for n in range(max(round(KEPT[kept][0] * n_topics), 2))]
+        n_keywords = int(np.ceil(n_words * (1 - (1 - PLANTED_RECALLS[kind]) ** (1 / n_drawn))))
+        words = range(1 if kind == "complete" else n_keywords)
+        lfs = [wscore.LF(f"{tag}x{n}", tag) for tag in tags for n in words]
+        yield Task(("planted", joins, kept, kind), train, scored, tags, lfs)

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.special import expit
 from sklearn.metrics import accuracy_score, f1_score
 
 from wscore import (
@@ -9,11 +10,16 @@ from wscore import (
     InputError,
     Project,
     load_corpus,
+    load_labeler,
     next_rows,
     remove_class,
     rename_class,
+    save_labeler,
 )
+from wscore.downstream.space import TextSpace
+from wscore.downstream.tags.text import N_ROUNDS
 from wscore.project.document import from_json, to_json
+from wscore.project.reasons import reasons_for
 
 TAGS = ("account", "card", "fee")
 
@@ -41,7 +47,7 @@ def test_lists_of_gold_labels_make_a_multi_label_project():
         project.with_settings(multi_label=False)
 
 
-def test_a_tag_is_the_two_class_project_that_a_user_could_have_made():
+def test_a_tag_has_the_label_model_of_the_two_class_project_that_a_user_could_have_made():
     project, _ = tickets(gold=False)
     link = Dependency("card", "cards", "reinforcing")
     project = project.toggle(link).label_row(0, ["card", "fee"]).label_row(1, [])
@@ -50,7 +56,9 @@ def test_a_tag_is_the_two_class_project_that_a_user_could_have_made():
     alone = (
         alone.with_settings(default_class="not card").label_row(0, "card").label_row(1, "not card")
     )
-    np.testing.assert_array_equal(Evaluation(project).proba[:, 1], Evaluation(alone).proba[:, 1])
+    np.testing.assert_array_equal(
+        Evaluation(project).for_tag("card").posterior, Evaluation(alone).posterior
+    )
 
 
 def test_scores_are_scikit_learns_and_beat_the_rules_alone():
@@ -64,12 +72,41 @@ def test_scores_are_scikit_learns_and_beat_the_rules_alone():
     assert not evaluation.summary["conflict"].any()
 
 
-def test_an_edit_refits_only_its_own_tag():
+def test_an_edit_refits_only_its_own_tag(monkeypatch):
     project, _ = tickets()
     before, after = Evaluation(project), Evaluation(project.add_lfs([LF("card1", "card")]))
-    same = [old.final is new.final for old, new in zip(before.tags, after.tags, strict=True)]
+    _ = before.proba
+    regressed, on_terms = [], TextSpace.on_terms
+    monkeypatch.setattr(
+        TextSpace, "on_terms", lambda space, y: regressed.append(y) or on_terms(space, y)
+    )
+    _ = after.proba
+    assert [len(targets) for targets in regressed] == [1] * (1 + N_ROUNDS)
+    same = [old.model is new.model for old, new in zip(before.tags, after.tags, strict=True)]
     assert same == [True, False, True]
     assert len({id(tag.space) for tag in (*before.tags, *after.tags)}) == 1
+
+
+def test_a_tag_shows_the_projects_labels_after_another_tag_is_edited():
+    project, _ = tickets()
+    for each in (project, project.add_lfs([LF("w1", "fee")]), project.label_row(0, ["fee"])):
+        evaluation = Evaluation(each)
+        for at, tag in enumerate(evaluation.tags):
+            np.testing.assert_array_equal(tag.proba[:, 1], evaluation.proba[:, at])
+            np.testing.assert_array_equal(tag.predicted, evaluation.predicted_tags[:, at])
+            assert tag.class_scores.f1[1] == pytest.approx(evaluation.class_scores.f1[at])
+
+
+def test_the_reasons_and_the_labeler_give_the_projects_probabilities(tmp_path):
+    project = tickets()[0].label_row(0, ["fee"])
+    evaluation = Evaluation(project)
+    save_labeler(project, tmp_path / "tags.labeler")
+    proba = load_labeler(tmp_path / "tags.labeler").predict_proba(project.corpus.texts.to_pylist())
+    np.testing.assert_allclose(proba, evaluation.proba, atol=1e-5)
+    for row in range(20):
+        reasons = reasons_for(evaluation.for_tag("card"), row)
+        chance = expit(reasons.total if reasons.label else -reasons.total)
+        assert chance == pytest.approx(evaluation.proba[row, 1], abs=1e-5)
 
 
 def test_a_column_of_votes_serves_each_tag_that_it_names():

@@ -26,7 +26,7 @@ def method_sentences(evaluation: Evaluation) -> list[str]:
     else:
         sentences.append("The labels come from the votes alone, and not from the rest of the text.")
     if project.multi_label:
-        sentences.append("Each class was decided by itself, so a row may have several or none.")
+        sentences.append("Each class is a yes or a no, so a row may have several or none.")
     elif project.default_position is not None:
         default = project.classes[project.default_position]
         most = "Most rows" if settings.refine else "Rows"

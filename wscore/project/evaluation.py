@@ -25,6 +25,8 @@ from wscore.downstream.metrics import (
     roc_auc,
 )
 from wscore.downstream.space import TextSpace
+from wscore.downstream.tags.final import fit_tags
+from wscore.downstream.tags.text import TagText, fit_tag_text
 from wscore.errors import InputError, require
 from wscore.lfs.columns import vote_confidence
 from wscore.memo import cached_property
@@ -61,6 +63,7 @@ class Evaluation(Tracked):
     """
 
     computes = True
+    _parent: Evaluation | None = None  # for one tag, the evaluation of all the tags
 
     def __init__(self, project: Project) -> None:
         self.project: Project = whole(project)
@@ -207,10 +210,27 @@ class Evaluation(Tracked):
         return kept(self.corpus, inputs, build, features=features, train=features.train)
 
     @property
-    @stage(megabytes=64, per_tag=True)
     def final_fit(self) -> FinalLabels:
         """The model of votes, text and hand labels together, whether or not the project uses it."""
         self._check_one_label("model of its final labels")
+        if (tag := self.project.tag) is None:
+            return self._one_label_fit()
+        parent = self._parent
+        return parent._tag_fits()[parent.classes.index(tag)] if parent else self._tag_fits()[0]
+
+    @stage(megabytes=32, per_tag=True)
+    def _tag_text(self) -> TagText:
+        return fit_tag_text(self.space, self.votes, self.split.taught)
+
+    @stage(megabytes=64, per_tag=True)
+    def _tag_fits(self) -> tuple[FinalLabels, ...]:
+        tags = self.tags if self.project.multi_label else [self]
+        balances = [given_balance(tag.project) for tag in tags]
+        shares = [None if balance is None else float(balance[1]) for balance in balances]
+        return fit_tags(self.space, [tag._tag_text() for tag in tags], shares)
+
+    @stage(megabytes=64)
+    def _one_label_fit(self) -> FinalLabels:
         project = self.project
         given = self.split.taught, project.rest_position, given_balance(project)
         confidence = vote_confidence(project.active_lfs, self.corpus.table)
@@ -324,7 +344,9 @@ class Evaluation(Tracked):
     @remembered
     def for_tag(self, tag: str) -> Evaluation:
         """One tag of a multi-label project, as a two-class problem: see `Project.for_tag`."""
-        return Evaluation(self.project.for_tag(tag))
+        part = Evaluation(self.project.for_tag(tag))
+        part._parent = self
+        return part
 
     @remembered
     def with_settings(self, **changes: Any) -> Evaluation:
@@ -343,7 +365,9 @@ class Evaluation(Tracked):
 
     @stage(megabytes=24)
     def _by_tag(self) -> tuple[np.ndarray, np.ndarray]:
-        return by_tag([tag._probabilities for tag in self.tags])
+        if self.project.settings.refine:
+            return by_tag([(fit.proba, fit.labeled) for fit in self._tag_fits()])
+        return by_tag([tag._by_votes_alone() for tag in self.tags])
 
     @stage(megabytes=16, per_tag=True)
     def _by_votes_alone(self) -> tuple[np.ndarray, np.ndarray]:

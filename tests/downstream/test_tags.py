@@ -1,0 +1,131 @@
+"""Several labels a row, against planted truth."""
+
+import numpy as np
+import pytest
+from scipy.optimize import minimize
+from scipy.special import expit, log_expit
+from sklearn.metrics import f1_score
+
+from wscore import LF, Evaluation, Labeler, Project, load_corpus
+from wscore.downstream.tags.cuts import _logistic
+from wscore.downstream.tags.final import rivalry
+from wscore.downstream.tags.ranks import cut_for
+
+TAGS = ("a", "b", "c", "d")
+N_WORDS = 40
+
+
+def topics(seed, untagged=0.0, n_rows=3000):
+    """Each row is about one tag or none. It has 3 of its topic's 40 words, among 6 others."""
+    rng = np.random.default_rng(seed)
+    others = [f"other{n}" for n in range(6)]
+    names = np.where(
+        rng.random(n_rows) < untagged, *(rng.choice(x, n_rows) for x in (others, TAGS))
+    )
+    texts = [
+        " ".join([*(f"{name}x{n}" for n in rng.integers(0, N_WORDS, 3)), *filler(rng)])
+        for name in names
+    ]
+    return texts, names[:, None] == np.array(TAGS)
+
+
+def mentions(seed, n_rows=3000):
+    """A row has a tag exactly if it has the tag's name. No other word tells anything."""
+    rng = np.random.default_rng(seed)
+    truth = rng.random((n_rows, len(TAGS))) < 0.12
+    return [" ".join([*np.array(TAGS)[row], *filler(rng)]) for row in truth], truth
+
+
+def filler(rng):
+    return [f"w{n}" for n in rng.integers(0, 300, 6)]
+
+
+def project_of(texts, n_keywords=3):
+    project = Project(load_corpus(texts)).with_settings(multi_label=True)
+    return project.add_lfs(LF(f"{tag}x{n}", tag) for tag in TAGS for n in range(n_keywords))
+
+
+def score(project, texts, truth):
+    return f1_score(truth, Labeler.from_project(project).predict(texts), average="macro")
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("untagged", [0, 0.5])
+def test_the_text_finds_rows_that_narrow_rules_miss(seed, untagged):
+    project, new = project_of(topics(seed, untagged)[0]), topics(seed + 10, untagged)
+    assert score(project.with_settings(refine=False, model="majority"), *new) < 0.4
+    assert score(project, *new) > 0.7
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_complete_rules_are_left_nearly_alone(seed):
+    texts, truth = mentions(seed)
+    project = project_of(texts, 0).add_lfs(LF(tag, tag) for tag in TAGS)
+    assert score(project, *mentions(seed + 10)) > 0.9
+    assert Evaluation(project).predicted_tags[truth].all()
+
+
+@pytest.mark.parametrize("share", [0.1, 0.3])
+def test_a_given_share_is_met_on_new_texts(share):
+    project = project_of(topics(0)[0]).with_settings(class_balance={"b": share})
+    given = Labeler.from_project(project).predict(topics(1)[0])
+    assert given[:, 1].mean() == pytest.approx(share, rel=0.15)
+
+
+def test_a_given_share_below_that_of_the_votes_keeps_only_some_of_them():
+    tag = Evaluation(project_of(topics(0)[0]).with_settings(class_balance={"b": 0.02})).for_tag("b")
+    given = tag.final.left_out_proba[:, 1] > 0.5
+    assert given.sum() == (given & tag.votes.covered).sum() == 60 < tag.votes.covered.sum()
+
+
+def test_hand_labels_teach_a_tag_that_has_no_rule_and_overturn_a_wrong_one():
+    (texts, truth), new = topics(0), topics(1)
+    project = project_of(texts, 0).with_classes(TAGS).add_lfs([LF("w1 OR w2 OR w3 OR w4", "a")])
+    for at, tag in enumerate(TAGS):
+        project = project.label_rows(np.flatnonzero(truth[:400, at]).tolist(), [tag])
+    assert score(project, *new) > 0.9
+
+
+def test_a_tag_with_no_vote_and_no_label_goes_to_no_row():
+    evaluation = Evaluation(project_of(topics(0)[0]).with_classes(["e"]))
+    assert evaluation.proba[:, 4].max() < 0.01
+
+
+def test_tags_that_go_together_are_not_rivals():
+    project = project_of(topics(0)[0]).add_lfs([LF("ax0 OR ax1 OR bx0", "e")])
+    mixing = rivalry([tag._tag_text() for tag in Evaluation(project).tags])
+    assert np.sign(mixing[4]).tolist() == [0, 0, -1, -1, 1]
+
+
+def test_the_order_of_the_rows_does_not_matter():
+    texts, _ = topics(0, n_rows=600)
+    forward, backward = (Evaluation(project_of(each)).proba for each in (texts, texts[::-1]))
+    np.testing.assert_allclose(forward, backward[::-1], atol=1e-3)
+
+
+@pytest.mark.parametrize(
+    "texts", [["a"], ["a", ""], ["a b", "a b", "a b"], ["a x", "b x", "x", ""]]
+)
+def test_tiny_projects_get_their_votes_and_no_more(texts):
+    evaluation = Evaluation(project_of(texts, 0).add_lfs([LF("a", "a"), LF("b", "b")]))
+    assert evaluation.predicted_tags.tolist() == [["a" in text, "b" in text] for text in texts]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_cut_leaves_so_many_scores_above_it(seed):
+    scores = np.random.default_rng(seed).standard_normal(30)
+    assert [(scores > cut_for(scores, n)).sum() for n in range(30)] == list(range(30))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_newtons_method_finds_scipys_optimum_from_a_bad_start(seed):
+    rng = np.random.default_rng(seed)
+    inputs, start = 5 * rng.standard_normal((3, 80)), rng.normal(-10, 5, 80)
+    truth, precisions = rng.random(80) < expit(inputs[0]), np.array([3, 0.2, 1])
+
+    def loss(weights):
+        margins = np.where(truth, 1, -1) * (start + weights @ inputs)
+        return precisions @ weights**2 / 2 - log_expit(margins).sum()
+
+    expected = minimize(loss, np.zeros(3)).x
+    np.testing.assert_allclose(_logistic(inputs, start, truth, precisions), expected, atol=1e-3)
