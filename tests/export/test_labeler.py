@@ -161,6 +161,20 @@ def test_final_label_is_the_own_label_then_the_gold_one_then_the_prediction():
     assert labeled["final_label"].to_pylist() == ["neg", "pos", "pos", "mixed"]
 
 
+@pytest.mark.parametrize(
+    ("both", "unknown", "expected"),
+    [("neg|pos", [], []), ("neg|pos", None, ["pos"]), ("['neg', 'pos']", [], ["pos"])],
+)
+def test_an_empty_gold_cell_has_no_tag_where_the_project_reads_it_so(both, unknown, expected):
+    rows = {"text": ["great", "great awful", "awful", "great"], "label": ["", both, "neg", "pos"]}
+    project = Project(load_corpus(rows, label_column="label", unknown=unknown)).add_lfs(LFS)
+    project = project.with_settings(refine=False, fit_on_gold=False)
+    save_labeler(project, "tags.labeler")
+    labeled = load_labeler("tags.labeler").label({"text": ["great"] * 2, "label": ["", None]})
+    assert labeled["final_label"].to_pylist() == [expected] * 2
+    assert labels_table(Evaluation(project))["final_label"][0].as_py() == expected
+
+
 def test_a_gold_cell_means_the_same_whatever_the_other_rows_hold():
     labeler = Labeler.from_project(tagged_project())
     cells = ["[]", "loan|CARD", "", "gift", "Gift", "[0, 1, 0]", *(f"n{at}" for at in range(300))]

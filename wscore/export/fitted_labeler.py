@@ -2,6 +2,10 @@
 
 from dataclasses import replace
 
+from wscore.corpus.cells import distinct_cells
+from wscore.corpus.columns import Columns
+from wscore.corpus.corpus import Corpus
+from wscore.corpus.label_lists import is_list
 from wscore.errors import InputError
 from wscore.export.drift import Counts
 from wscore.export.functions import with_numbering
@@ -25,7 +29,7 @@ def labeler_of(evaluation: Evaluation) -> Labeler:
     return Labeler(
         tuple(with_numbering(lf, corpus.table, project.classes) for lf in project.active_lfs),
         project.classes,
-        replace(corpus.columns, order=corpus.class_order),
+        _gold_reading(corpus),
         tuple(map(Predictor.of, parts)),
         project.multi_label,
         settings.min_confidence,
@@ -33,3 +37,13 @@ def labeler_of(evaluation: Evaluation) -> Labeler:
         Counts.of(*(mask[rows] for mask in masks)),
         percent_columns(project.active_lfs, corpus.table),
     )
+
+
+def _gold_reading(corpus: Corpus) -> Columns:
+    """The corpus's columns, with what `read_gold` decided from the whole gold column settled."""
+    columns = replace(corpus.columns, order=corpus.class_order)
+    if columns.label and corpus.multi_label:
+        cells, _ = distinct_cells(corpus.table[columns.label])
+        if not any(map(is_list, cells)):
+            return columns
+    return replace(columns, unknown=columns.unknown or None)  # so an empty cell is unlabeled

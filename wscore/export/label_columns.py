@@ -58,8 +58,9 @@ def _gold_labels(
     """Each cell's class or tags, or None if it gives no label.
 
     Everything is settled by the project, so that no cell's meaning depends on the other cells.
+    Among tags, an empty cell has no tag if `columns.unknown` is empty and not None.
     """
-    is_class = "-1" in classes
+    is_class, empty_has_no_tag = "-1" in classes, columns.unknown == ()
     unknown = (*(columns.unknown or ()), *(() if is_class else ("-1",)))
     columns = replace(columns, minus_one_is_class=is_class, unknown=unknown)
     separator = columns.separator or ("|" if multi_label else None)
@@ -75,7 +76,8 @@ def _gold_labels(
         if not multi_label:
             return tags[0] if len(tags) == 1 else None
         are_flags = len(parts) > 2 and set(names) <= {"0", "1"}
-        return tags if (tags or not parts) and not are_flags else None
+        has_no_tag = not parts or (empty_has_no_tag and not "".join(parts).strip())
+        return tags if (tags or has_no_tag) and not are_flags else None
 
     return list(map(label, lists))
 

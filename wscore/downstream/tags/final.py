@@ -34,30 +34,30 @@ def fit_tags(
     """Each tag's two-class final labels. `shares` are the tags' shares of the rows, where given."""
     mixing = rivalry(texts)
     scores = mixing @ np.stack([text.scores for text in texts])
-    left_out = scores.copy()
-    left_out[:, space.sample] = mixing @ np.stack([text.linear.left_out for text in texts])
+    left_out = mixing @ np.stack([text.linear.left_out for text in texts])
     terms = mixing @ np.stack([text.linear.terms for text in texts])
     embeddings = mixing @ np.stack([text.linear.embeddings for text in texts])
     finals = []
     for at, (text, n_added) in enumerate(zip(texts, rows_to_add(texts), strict=True)):
-        line = line_for(text, left_out[at], space.sample, n_added, shares[at])
+        unbiased = scores[at].copy()
+        unbiased[space.sample] = left_out[at]
+        line = line_for(text, unbiased, space.sample, n_added, shares[at])
         offsets = np.where(text.covered, line.with_vote, line.without_vote)
-        proba = _two_classes(line.slope * scores[at] + offsets)
-        share = shares[at] or (np.sum(proba[space.train_rows, 1] > 0.5) + 1) / (
-            len(space.train_rows) + 2
+        chances = expit(line.slope * scores[at] + offsets)
+        n_tagged = np.count_nonzero(chances[space.train_rows] > 0.5)
+        share = shares[at] or (n_tagged + 1) / (len(space.train_rows) + 2)
+        by_class = _SIGNS * np.float32(line.slope)
+        final = FinalLabels(
+            model=_model(space, terms[at], embeddings[at], line, share),
+            proba=np.column_stack([1 - chances, chances]),
+            labeled=np.ones(len(chances), bool),
+            covered=text.covered,
+            n_unseen=int(not text.found.any()),
+            known=text.known,
+            fitted_text=np.outer(by_class, scores[at]).T,
+            left_out=[(space.sample, np.outer(by_class, left_out[at]).T)],
         )
-        finals.append(
-            FinalLabels(
-                model=_model(space, terms[at], embeddings[at], line, share),
-                proba=proba,
-                labeled=np.ones(len(proba), bool),
-                covered=text.covered,
-                n_unseen=int(not text.found.any()),
-                known=text.known,
-                text_scores=np.outer(_SIGNS * np.float32(line.slope), left_out[at]).T,
-                left_out_proba=_two_classes(line.slope * left_out[at] + offsets.astype(np.float32)),
-            )
-        )
+        finals.append(final)
     return tuple(finals)
 
 
@@ -72,11 +72,6 @@ def rivalry(texts: Sequence[TagText]) -> np.ndarray:
     mixing = (is_own - RIVAL_WEIGHT * rivals / np.sqrt(n_rivals)).astype(np.float32)
     mixed = mixing @ np.stack([text.linear.left_out for text in texts])
     return mixing * unit_scale(mixed, ~found)[:, None]
-
-
-def _two_classes(log_odds: np.ndarray) -> np.ndarray:
-    yes = expit(log_odds)
-    return np.column_stack([1 - yes, yes])
 
 
 def _model(
