@@ -157,20 +157,24 @@ def _best_keywords(rows: pd.DataFrame, classes: list[str]) -> list[wscore.LF]:
 
 
 def planted_tasks(seed: int = 0) -> Iterator[Task]:
-    """Made-up texts. A topic has one name that all its rows hold, or many words and none common."""
+    """Made-up texts. A topic has one name that all its rows hold, or many words and none common.
+
+    A row has one topic, or with "free" each topic by chance.
+    """
     rng = np.random.default_rng(seed)
-    for joins, kept, kind in product(("short", "long"), ("all", "half", "few"), PLANTED_RECALLS):
+    for joins, kept, kind in product(("short", "free"), ("all", "half", "few"), PLANTED_RECALLS):
         n_topics, n_words, n_drawn = rng.integers(4, 13), rng.integers(20, 200), rng.integers(2, 9)
-        labels = [f"t{n}" for n in rng.integers(0, n_topics, N_ROWS)]
-        texts = []
-        for name in labels:
-            own = [f"{name}x{n}" for n in rng.integers(0, n_words, n_drawn)]
-            own = [f"{name}x0"] if kind == "complete" else own
+        has_topic = np.eye(n_topics, dtype=bool)[rng.integers(0, n_topics, N_ROWS)]
+        if joins == "free":
+            has_topic = rng.permuted(has_topic, axis=0)
+        labels, texts = [[f"t{n}" for n in np.flatnonzero(row)] for row in has_topic], []
+        for names in labels:
+            shape = (1, 1) if kind == "complete" else (n_words, n_drawn)
+            own = [f"{name}x{n}" for name in names for n in rng.integers(0, *shape)]
             texts.append(" ".join([*own, *(f"w{n}" for n in rng.integers(0, 500, 8))]))
-        rows = pd.DataFrame({"text": texts, "label": [[name] for name in labels]})
-        train, scored = (_joined(part, JOINS[joins], rng) for part in (rows[1000:], rows[:1000]))
+        rows = pd.DataFrame({"text": texts, "label": labels})
         tags = [f"t{n}" for n in range(max(round(KEPT[kept][0] * n_topics), 2))]
         n_keywords = int(np.ceil(n_words * (1 - (1 - PLANTED_RECALLS[kind]) ** (1 / n_drawn))))
         words = range(1 if kind == "complete" else n_keywords)
         lfs = [wscore.LF(f"{tag}x{n}", tag) for tag in tags for n in words]
-        yield Task(("planted", joins, kept, kind), train, scored, tags, lfs)
+        yield Task(("planted", joins, kept, kind), rows[N_ROWS // 4 :], rows[: N_ROWS // 4], tags, lfs)

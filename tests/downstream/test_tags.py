@@ -10,6 +10,7 @@ from wscore import LF, Evaluation, Labeler, Project, load_corpus
 from wscore.downstream.tags.cuts import _logistic
 from wscore.downstream.tags.final import rivalry
 from wscore.downstream.tags.ranks import cut_for
+from wscore.downstream.tags.recapture import clearly_missed
 
 TAGS = ("a", "b", "c", "d")
 N_WORDS = 40
@@ -129,3 +130,13 @@ def test_newtons_method_finds_scipys_optimum_from_a_bad_start(seed):
 
     expected = minimize(loss, np.zeros(3)).x
     np.testing.assert_allclose(_logistic(inputs, start, truth, precisions), expected, atol=1e-3)
+
+
+@pytest.mark.parametrize("recall", [0.2, 0.5, 0.8])
+@pytest.mark.parametrize(("gap", "expected"), [(6, 1), (1, 0), (0, 0)])
+def test_missed_rows_are_counted_only_where_they_stand_apart(recall, gap, expected):
+    rng = np.random.default_rng(0)
+    truth = rng.random(20_000) < 0.1
+    found = truth & (rng.random(len(truth)) < recall)
+    n_missed, context = (truth & ~found).sum(), rng.normal(gap * truth)
+    assert clearly_missed(context, found) / n_missed == pytest.approx(expected, abs=0.15)

@@ -167,7 +167,8 @@ def test_final_label_is_the_own_label_then_the_gold_one_then_the_prediction():
 )
 def test_an_empty_gold_cell_has_no_tag_where_the_project_reads_it_so(both, unknown, expected):
     rows = {"text": ["great", "great awful", "awful", "great"], "label": ["", both, "neg", "pos"]}
-    project = Project(load_corpus(rows, label_column="label", unknown=unknown)).add_lfs(LFS)
+    project = Project(load_corpus(rows, label_column="label", unknown=unknown))
+    project = project.add_lfs([LF("great", "pos"), LF("awful", "neg")])
     project = project.with_settings(refine=False, fit_on_gold=False)
     save_labeler(project, "tags.labeler")
     labeled = load_labeler("tags.labeler").label({"text": ["great"] * 2, "label": ["", None]})

@@ -1,7 +1,8 @@
 """How many rows with no vote for a tag should get it.
 
 Rules may find nearly all of a tag's rows or a small part of them, and no one sign tells which.
-The log of the rows to add for each row found is a weighted sum of several.
+The log of the rows to add for each row found is a weighted sum of several, unless more rows than
+that are clearly missed.
 `python -m benchmarks.tags --fit` gives the weights with the best F1 on the tasks made there.
 """
 
@@ -15,13 +16,13 @@ from wscore.downstream.tags.ranks import mean_on
 from wscore.downstream.tags.text import TagText
 
 WEIGHTS = {
-    "constant": 1.45,
-    "excess": 0.9,
-    "mean_excess": 0.43,
-    "skew": 0.81,
-    "lead": -1.3,
-    "top_share": -1.37,
-    "few_rows": -10.41,
+    "constant": 1.85,
+    "excess": 0.8,
+    "mean_excess": 0.48,
+    "skew": 0.82,
+    "lead": -1.6,
+    "top_share": -1.45,
+    "few_rows": -9.29,
 }
 SMALL_RATIO = 0.15
 """A ratio below about this one is taken to mean that the rules are complete."""
@@ -48,7 +49,8 @@ def counts_for(
     n_found, ratios = np.array([text.found.sum() for text in texts]), np.exp(log_ratios)
     ratios = ratios * np.exp(-SMALL_RATIO / ratios)
     trust = np.interp(signs["lead"] * np.sqrt(n_found), SIGNIFICANCE, (0, 1))
-    return np.minimum(trust * ratios * n_found, MAX_ADDED_SHARE * (len(texts[0].found) - n_found))
+    counts = np.maximum(trust * ratios * n_found, [text.n_clearly_missed for text in texts])
+    return np.minimum(counts, MAX_ADDED_SHARE * (len(texts[0].found) - n_found))
 
 
 def signs_of(texts: Sequence[TagText]) -> dict[str, np.ndarray]:

@@ -11,6 +11,7 @@ from scipy.special import expit
 from wscore.downstream.space import TextSpace
 from wscore.downstream.tags.keywords import context_scores, exclusive_terms, needed_terms
 from wscore.downstream.tags.ranks import cut_for, mean_on, standardised, unit_scale
+from wscore.downstream.tags.recapture import clearly_missed, roughly_missed
 from wscore.votes import ABSTAIN, Votes
 
 N_ROUNDS = 3
@@ -19,7 +20,6 @@ GUESS_WEIGHT = 0.6
 """A guessed row's target, beside 1 for a row with a vote."""
 CONTEXT_WEIGHT = 0.4
 """The first regression leans on the keywords, so the first guesses add this much of the context."""
-MIN_TYPICAL_ROWS = 5
 KNOWN_WEIGHT = 2.0
 """How many rows a known label counts for."""
 MEANING_WEIGHT = 1.0
@@ -46,6 +46,7 @@ class TagText:
     known: np.ndarray  # (n_rows,) the labels that it learned from, and -1 elsewhere
     found: np.ndarray  # (n_sample,) whether a known label, or else a vote, gives the row the tag
     context: np.ndarray  # (n_sample,) standardised left-out scores from all words but the keywords
+    n_clearly_missed: float  # of the sample's rows
     top_share: float  # of the rows with a vote, the most that one LF or one keyword accounts for
 
 
@@ -63,12 +64,9 @@ def fit_tag_text(space: TextSpace, votes: Votes, known: np.ndarray) -> TagText:
     first, exclusive = targets(found), exclusive_terms(space, sampled)
     keywords = exclusive | needed_terms(space, sampled)
     context = standardised(context_scores(space, keywords, first), ~found)
-    typical = context > cut_for(context, found.sum() / 2 + MIN_TYPICAL_ROWS)
     meaning_weight = MEANING_WEIGHT * _suitability(space, first, found, context)
 
-    # If the rules miss two in three of the typical rows, guess two rows for each that they find.
-    odds = ((typical & ~found).sum() + 1) / ((typical & found).sum() + 1)
-    n_guesses = min(odds * found.sum(), MAX_GUESSED_SHARE * is_open.sum())
+    n_guesses = min(roughly_missed(context, found), MAX_GUESSED_SHARE * is_open.sum())
     linear = _regression(space, first, found, meaning_weight)
     guide = standardised(linear.left_out + CONTEXT_WEIGHT * context, ~found)
     for _ in range(N_ROUNDS if n_guesses else 0):
@@ -85,6 +83,7 @@ def fit_tag_text(space: TextSpace, votes: Votes, known: np.ndarray) -> TagText:
         known=known,
         found=found,
         context=context,
+        n_clearly_missed=clearly_missed(context, found),
         top_share=min(max(sizes, default=0) / max(sampled.covered.sum(), 1), 1),
     )
 
