@@ -177,4 +177,6 @@ def planted_tasks(seed: int = 0) -> Iterator[Task]:
         n_keywords = int(np.ceil(n_words * (1 - (1 - PLANTED_RECALLS[kind]) ** (1 / n_drawn))))
         words = range(1 if kind == "complete" else n_keywords)
         lfs = [wscore.LF(f"{tag}x{n}", tag) for tag in tags for n in words]
-        yield Task(("planted", joins, kept, kind), rows[N_ROWS // 4 :], rows[: N_ROWS // 4], tags, lfs)
+        yield Task(
+            ("planted", joins, kept, kind), rows[N_ROWS // 4 :], rows[: N_ROWS // 4], tags, lfs
+        )
