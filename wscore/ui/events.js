@@ -1,6 +1,8 @@
 // Sends the calls of events.py to the server: clicks on buttons, shortcuts, and keys in text boxes.
 
-const PATIENCE_MS = 5000;
+const PAGE_LINKS = ["stTopNavLink", "stTopNavDropdownLink", "stSidebarNavLink", "stPageLink-NavLink"]
+  .map((id) => `[data-testid=${id}]`)
+  .join();
 
 export default function listen({ data, parentElement, setStateValue }) {
   const state = (parentElement.state ??= { pending: [], serial: 0, touched: new Set() });
@@ -25,28 +27,16 @@ export default function listen({ data, parentElement, setStateValue }) {
       for (const name of classes) if (name.startsWith("st-key-")) state.touched.add(name);
     });
 
-  // A change of page replaces a waiting message, and drops the old page's widgets from it. So just
-  // after a widget was used, it waits until the server has caught up, for a few seconds at most.
+  // Streamlit's own change of page drops the widget changes that a busy server has yet to read.
+  // So while it is busy, the change of page is sent as a call, which comes after them.
   on("click", (event) => {
-    const link = event.target.closest?.("[data-testid=stTopNavLink], [data-testid=stPageLink-NavLink]");
-    if (!link) {
-      if (event.target.closest?.("[class*=st-key-]")) state.usedAt = event.timeStamp;
-      return;
-    }
-    const app = document.querySelector("[data-testid=stApp]");
-    const busy = () => app.dataset.testScriptState !== "notRunning";
-    const plain = event.isTrusted && !event.ctrlKey && !event.metaKey;
-    if (!plain || !busy() || !(event.timeStamp - state.usedAt < PATIENCE_MS)) return;
+    const link = event.target.closest?.(PAGE_LINKS);
+    const idle = document.querySelector("[data-test-script-state=notRunning]");
+    if (!link || idle || event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
     event.stopPropagation();
-    const follow = () => {
-      watcher.disconnect();
-      clearTimeout(timer);
-      link.click();
-    };
-    const watcher = new MutationObserver(() => busy() || follow());
-    const timer = setTimeout(follow, PATIENCE_MS);
-    watcher.observe(app, { attributeFilter: ["data-test-script-state"] });
+    const { pathname, searchParams } = new URL(link.href);
+    send(["actions.open_page", pathname.slice(1) || "start", Object.fromEntries(searchParams)]);
   });
 
   function press(button) {
