@@ -1,5 +1,7 @@
 """The LF page's boxes and layout, which only a browser can show."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -54,3 +56,22 @@ def test_every_column_and_a_long_pattern_are_in_view(page, open_editor, width):
     expect(page.locator(".lf-table th").filter(has_text="Worth")).to_be_visible()
     for element in (box, page.locator(".lf-table")):
         assert element.evaluate("one => one.scrollWidth <= one.clientWidth")
+
+
+def test_a_pasted_list_is_previewed_without_leaving_its_box(page, open_editor):
+    box = open_editor(page, with_keywords(reviews()))
+    box.fill("tedious, negative")
+    box.press("Control+a")
+    box.press("Control+c")
+    page.get_by_role("tab", name="Add many").click()
+    page.get_by_label("Paste your rules").press("Control+v")
+    expect(page.locator(".fates")).to_contain_text("Matches")
+    expect(page.get_by_label("Paste your rules")).to_be_focused()
+
+
+@pytest.mark.parametrize("n_pages", [2, 3, 5])
+def test_each_of_a_few_pages_has_its_button(page, open_editor, n_pages):
+    open_editor(
+        page, reviews(100).add_lfs(LF(f"number{n}", "positive") for n in range(18 * n_pages))
+    )
+    expect(page.get_by_role("button", name=re.compile(r"^Page \d"))).to_have_count(n_pages)

@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.harness import settle, visit
@@ -44,3 +45,17 @@ def test_every_step_fits_a_projector_and_needs_no_network(page, url):
         expect(takeaway(page).locator(".note")).to_be_in_viewport(ratio=1)
         page.keyboard.press("PageDown")
     assert outside == []
+
+
+@pytest.mark.parametrize("width", [960, 390])
+def test_nothing_is_cut_off_on_a_narrow_screen(page, url, width):
+    page.set_viewport_size({"width": width, "height": 800})
+    visit(page, f"{url}/learn")
+    too_wide = (
+        "all => all.filter(one => one.scrollWidth > one.clientWidth + 4).map(one => one.innerText)"
+    )
+    for step in (step for lesson in LESSONS.values() for step in lesson.steps):
+        expect(page.locator(".introduction").first).to_have_text(step.introduction)
+        settle(page)
+        assert page.locator(".st-key-learn :is(.ws, .katex-display)").evaluate_all(too_wide) == []
+        page.keyboard.press("PageDown")

@@ -65,7 +65,7 @@ def test_top_d_ticks_the_rows_and_undo_unticks_them(app):
 
 def test_page_says_whether_it_uses_gold_and_has_the_papers_order(app):
     assert "Gain and v use the training gold labels" in text_of(app)
-    run(button(app, "Do without them").click())
+    run(button(app, "Ignore them").click())
     assert "Gain and v are expected , with no gold labels" in text_of(app)
     first = candidates(session_of(app).evaluation, Query("value")).iloc[0]
     assert f"Gain {first.lf_j} {first.lf_k} {first.factor}" in text_of(

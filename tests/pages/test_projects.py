@@ -8,6 +8,7 @@ from tests.export.projects import project_bytes
 from tests.hosting.downloads import downloaded
 from tests.pages.actions import calls, press
 from tests.pages.helpers import button, open_page, run, session_of, text_of
+from tests.project.reviews import tagged_reviews
 from tests.project.samples import small_project
 from wscore import LF, load_project
 from wscore.ui.downloads import ask_for
@@ -93,3 +94,9 @@ def test_download_arrives_even_if_its_project_is_deleted_in_the_same_moment(app)
     press(app, [ask_for, "Download project"], [delete, session.project_id, "Small"])
     name, content = downloaded(app)
     assert (name, load_project(content)) == ("small.wscore", small_project())
+
+
+def test_the_history_of_a_project_with_tags_shows_macro_f1():
+    app = open_page("projects", tagged_reviews())
+    quality = session_of(app).evaluation.quality
+    assert f"{quality.accuracy:.1%} {quality.macro_f1:.1%} Restore" in text_of(app)

@@ -20,7 +20,7 @@ def calibration_plots(curves: Mapping[str, Calibration], height: int) -> go.Figu
         domain = [(position + 0.06) / len(curves), (position + 0.94) / len(curves)]
         layout[f"xaxis{number}"] = ticks | {
             "domain": domain,
-            "title": {"text": plain(name), "standoff": 4},
+            "title": {"text": plain(name), "standoff": 10},
         }
         traces += [trace | {"xaxis": f"x{number}"} for trace in (diagonal(0, 1), _curve(curve))]
     return figure(traces, height, yaxis=ticks | {"title": {"text": "Came true"}}, **layout)

@@ -43,7 +43,7 @@ def coverage_chart(curve: CoverageCurve, position: int, height: int) -> go.Figur
         showlegend=True,
         legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "itemclick": False},
         xaxis={
-            "title": {"text": "Rows that keep their label", "standoff": 4},
+            "title": {"text": "Rows that keep their label", "standoff": 10},
             "range": [-0.02, 1.03],
             "tickformat": ".0%",
         },

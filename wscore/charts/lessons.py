@@ -97,7 +97,11 @@ def triangle(names: Sequence[str], closed: bool, hidden: bool) -> go.Figure:
 
 def axis(title: str, digits: str = ".2f", **settings: Any) -> dict[str, Any]:
     """An axis whose values are written in the d3 format `digits`."""
-    text = {"title": {"text": title, "font": _FONT, "standoff": 14}, "tickfont": _FONT}
+    text = {
+        "title": {"text": title, "font": _FONT, "standoff": 14},
+        "tickfont": _FONT,
+        "tickangle": 0,
+    }
     return text | {"hoverformat": digits, "fixedrange": True} | settings
 
 

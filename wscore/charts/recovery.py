@@ -23,6 +23,6 @@ def accuracy_recovery(
     return figure(
         [diagonal(min(true.values()) - 0.03, max(true.values()) + 0.03), dots],
         height,
-        xaxis={"title": {"text": "True", "standoff": 4}, "tickformat": ".0%"},
+        xaxis={"title": {"text": "True", "standoff": 10}, "tickformat": ".0%"},
         yaxis={"title": {"text": "Estimated"}, "tickformat": ".0%"},
     )

@@ -49,8 +49,8 @@ export default function listen({ data, parentElement, setStateValue }) {
   const buttonOf = (event) => event.target.closest?.("[data-call]");
   on("mousedown", (event) => {
     const call = event.button === 0 ? buttonOf(event)?.dataset.call : undefined;
-    const slidUnderDoubleClick = event.detail > 1 && call !== state.down;
-    state.down = slidUnderDoubleClick ? undefined : call;
+    // The first half of a double click may have moved another button under the pointer.
+    state.down = event.detail > 1 && call !== state.down ? undefined : call;
   });
   on("mouseup", (event) => {
     if (state.down && buttonOf(event)?.dataset.call === state.down) press(buttonOf(event));
@@ -82,6 +82,12 @@ export default function listen({ data, parentElement, setStateValue }) {
     state.line = line;
   });
   state.observer.observe(document.body, { childList: true, subtree: true });
+
+  // A text area sends its text only when it is left, or on Ctrl+Enter. A paste should show at once.
+  on("paste", ({ target }) => {
+    const enter = new KeyboardEvent("keydown", { key: "Enter", ctrlKey: true, bubbles: true });
+    if (target.matches?.("textarea")) setTimeout(() => target.dispatchEvent(enter));
+  });
 
   // A select box forgets what was typed into it when it is left without Enter.
   on("input", (event) => (state.typedIn = event.target));

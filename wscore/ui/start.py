@@ -100,7 +100,7 @@ def _steps(evaluation: Evaluation, row: int, palette: Sequence[str]) -> list[Mar
     steps = {
         "Rules match the text": highlighted(text, voters(evaluation, row), palette, width=380),
         "Their votes are weighed": _votes(evaluation, row, palette),
-        "Its other words count too": tag("div", text_share(reasons, classes, palette), css="small")
+        "The whole text counts too": tag("div", text_share(reasons, classes, palette), css="small")
         if reasons
         else tag("div", "Not in this project: its labels come from the votes alone.", css="muted"),
         "The final label": chances(evaluation.proba[row], classes, palette, 3),

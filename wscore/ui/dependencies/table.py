@@ -85,7 +85,7 @@ def _source(evaluation: Evaluation) -> Markup:
     expected = explained("expected", "Judged by the votes and the text together. It is a guess.")
     if ranks_on_gold(evaluation):
         partly = "" if gain_is_exact(evaluation) else join([", and are ", expected, " elsewhere"])
-        switch = action(use_gold.call(False), "Do without them", css="link")
+        switch = action(use_gold.call(False), "Ignore them", css="link")
         return join(["Gain and v use the training gold labels", partly, ". ", switch])
     switch = action(use_gold.call(True), "Use them", css="link")
     offer = "" if evaluation.train_gold is None else switch

@@ -93,7 +93,7 @@ def _outcome(before: Evaluation, now: Evaluation) -> tuple[str, str, str]:
         scores.append(f"ROC-AUC {formats.signed(auc.change, 4)} ± {margin:.4f}")
         clear |= {"ROC-AUC": auc.change > 0} if auc.significant else {}
     words, kind = _judged(clear, len(scores))
-    return words, f"{flips}. Held-out {', '.join(scores)}.", kind
+    return words, f"{flips}. From the votes alone, held-out {', '.join(scores)}.", kind
 
 
 def _judged(clear: dict[str, bool], n_scores: int) -> tuple[str, str]:

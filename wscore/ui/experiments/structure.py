@@ -77,10 +77,11 @@ def _draw_key(structure: Structure, n_edges: int, n_lfs: int) -> None:
     found = formats.counted(n_found, "dependent pair") if n_found else "no dependent pair"
     strongest = f", of which the strongest {n_edges} are drawn" if n_edges < n_found else ""
     show(
+        "Two LFs ",
         tag("span", "agree", css="chip", style=f"--color:{AGREE}"),
-        " ",
-        tag("span", "oppose", css="chip", style=f"--color:{OPPOSE}"),
-        " beyond what the class explains. A dot has its LF's class colour. The votes alone show "
+        " or ",
+        tag("span", "disagree", css="chip", style=f"--color:{OPPOSE}"),
+        " more than the class explains. A dot has its LF's class colour. The votes alone show "
         f"{found}{strongest}. Shown: {n_lfs} of {len(structure.names)} LFs.",
         css="small",
     )

@@ -103,7 +103,7 @@ LESSON = Lesson(
             "Hiding the class fills in the zeros, but only by a rank-one pattern zzᵀ. Find the z "
             "that restores a zero on every missing edge, and the accuracies follow from it.",
             _draw_completion,
-            r"z_i z_j = -(\Sigma^{-1})_{ij} \;\Rightarrow\; "
+            r"z_i z_j = -(\Sigma^{-1})_{ij} \quad \Rightarrow "
             r"\log z_i^2 + \log z_j^2 = \log (\Sigma^{-1})_{ij}^2, \qquad "
             r"a = \Sigma z \big/ \sqrt{1 + z^\top \Sigma z}",
             "Σ is the votes' covariance, and a = 2p − 1 for even classes. A slip in the notes: z "

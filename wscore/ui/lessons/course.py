@@ -1,5 +1,6 @@
 """The lessons in order, the way between them, and the layout that they share."""
 
+import re
 from dataclasses import dataclass
 from functools import partial
 
@@ -61,7 +62,7 @@ def _advance(session: Session, by: int) -> None:
 
 def _draw_menu(session: Session, slug: str, step: int) -> None:
     titles = {one.slug: f"{number} · {one.title}" for number, one in enumerate(LESSONS.values(), 1)}
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="learn-menu"):
         binding = mirrored(session, "lesson", slug, partial(_go, session))
         button_row("Lesson", titles, binding, label_visibility="collapsed", width="stretch")
         # The shortcuts are the keys that a presenter's remote sends.
@@ -89,7 +90,7 @@ def _draw_step(step: Step) -> None:
     left, right = st.container(key="learn-body").columns([3, 7], gap="medium")
     with right:
         picture = st.container(key="learn-picture", gap="xsmall")
-        st.latex(step.equation.replace("quad", r"quad\allowbreak"))  # so that a phone can wrap it
+        st.latex(_wrapping(step.equation))
         show(step.remark, css="remark")
     closing = st.container(key="learn-takeaway")
     with left:
@@ -99,3 +100,11 @@ def _draw_step(step: Step) -> None:
         takeaway = step.draw(picture)
     with closing:
         note(takeaway)
+
+
+def _wrapping(equation: str) -> str:
+    """LaTeX that breaks on a narrow screen between its formulas, and inside one only if alone."""
+    formulas = re.split(r"\\q?quad", equation)
+    if len(formulas) == 1:
+        return equation
+    return r"\qquad\allowbreak".join(f"{{{formula}}}" for formula in formulas)

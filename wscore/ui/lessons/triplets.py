@@ -64,7 +64,7 @@ def _draw_solutions(
 ) -> None:
     left, right = picture.columns([3, 5], vertical_alignment="center")
     with left:
-        show(matrix("M: share agreeing − share differing", _NAMES, result.moments), css="grids")
+        show(matrix("M: agreeing − differing", _NAMES, result.moments), css="grids")
     with right:
         y = axis("Accuracy", ".1%", tickformat=".0%", range=[0, 1.05])
         chart(against_truth(_NAMES, solutions, result.truth, y), "triplet")

@@ -93,7 +93,8 @@ def add(session: Session) -> None:
     if lfs and not session.edit(change, f"Add {some}"):
         return
     new = [name for name in session.project.known_classes if not is_among(name, before)]
-    said = [f"Added {some}{f', and {new_classes_in_words(new)}' if new else ''}."]
+    classes = f", and {new_classes_in_words(new)}" if new else ""
+    said = [f"Added {some}{classes}." if lfs else "Nothing was added."]
     said += [f"You already had {n_repeats:,}."] if n_repeats else []
     said += [f"{formats.counted(n_refused, 'line')} could not be added."] if n_refused else []
     session.say(" ".join(said), "warning" if n_refused else "success")

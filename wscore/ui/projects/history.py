@@ -19,7 +19,7 @@ from wscore.ui.events import handler
 from wscore.ui.markup import explained, heading, show, tag
 from wscore.ui.paging import paged
 from wscore.ui.session import Session
-from wscore.ui.strip import ACCURACY, COVERAGE, ROC_AUC, change_badge
+from wscore.ui.strip import ACCURACY, COVERAGE, MACRO_F1, ROC_AUC, change_badge
 
 PAGE_SIZE = 8
 
@@ -37,7 +37,9 @@ def draw_history(session: Session) -> None:
             tag("span", "Edit"),
             explained("Coverage", COVERAGE),
             explained("Accuracy", ACCURACY),
-            explained("ROC-AUC", ROC_AUC),
+            explained("Macro-F1", MACRO_F1)
+            if session.project.multi_label
+            else explained("ROC-AUC", ROC_AUC),
             css="version titles muted small",
         )
         for version in versions[shown]:
@@ -55,7 +57,7 @@ def _draw_version(session: Session, version: Version) -> None:
     title = tag("b" if current else "span", version.description, tip=version.description)
     about = tag("div", f"{when}{' · current' if current else ''}", css="muted small")
     with st.container(horizontal=True, wrap=False, vertical_alignment="center", gap="xsmall"):
-        scores = (tag("span", score) for score in _scores(then))
+        scores = (tag("span", score) for score in _scores(then, session.project.multi_label))
         show(tag("div", title, about), *scores, css="version")
         key = f"{session.project_id}-{version.number}"
         panel = st.popover("Compare", disabled=current, key=f"compare-{key}", on_change="rerun")
@@ -78,18 +80,17 @@ def _is_ready(evaluation: Evaluation) -> bool:
     return usable(evaluation.project) is evaluation.project
 
 
-def _scores(evaluation: Evaluation) -> list[str]:
+def _scores(evaluation: Evaluation, with_f1: bool) -> list[str]:
+    """Tags have no single ROC-AUC, so a project with tags shows macro-F1 in its place."""
     if not _is_ready(evaluation):
         return [formats.MISSING] * 3
     try:
         quality, auc = evaluation.quality, evaluation.roc_auc
     except InputError:
         quality = auc = None
-    return [
-        formats.percent(evaluation.coverage),
-        formats.percent(quality.accuracy if quality else None),
-        formats.score(auc.value if auc else None),
-    ]
+    accuracy, f1 = (quality.accuracy, quality.macro_f1) if quality else (None, None)
+    last = formats.percent(f1) if with_f1 else formats.score(auc.value if auc else None)
+    return [formats.percent(evaluation.coverage), formats.percent(accuracy), last]
 
 
 def _comparison(then: Evaluation, now: Evaluation) -> Markup:
