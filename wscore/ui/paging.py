@@ -5,7 +5,8 @@ import streamlit as st
 from wscore.project.cache import digest
 from wscore.ui.markup import caption
 
-_MOST_BUTTONS, _BUTTON_WIDTH = 5, 42
+_MOST_BUTTONS = 5
+_WIDTH = 280  # with none given, the widget hides buttons that there is room for
 
 
 def paged(n_items: int, size: int, summary: str, identity: object) -> slice:
@@ -15,8 +16,6 @@ def paged(n_items: int, size: int, summary: str, identity: object) -> slice:
         n_pages = -(-n_items // size)
         if n_pages <= 1:
             return slice(size)
-        # With no width given, the widget hides buttons that there is room for.
-        width = _BUTTON_WIDTH * (min(n_pages, _MOST_BUTTONS) + 2)
         key = f"page-{digest(identity)}"
-        page = st.pagination(n_pages, max_visible_pages=_MOST_BUTTONS, width=width, key=key)
+        page = st.pagination(n_pages, max_visible_pages=_MOST_BUTTONS, width=_WIDTH, key=key)
     return slice((page - 1) * size, page * size)
