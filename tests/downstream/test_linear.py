@@ -43,6 +43,16 @@ def test_planted_classes_are_learned_with_calibrated_probabilities(balance):
     assert proba.max(axis=1).mean() == pytest.approx(accuracy, abs=0.1)
 
 
+def test_the_one_step_of_a_very_large_fit_ranks_many_classes_nearly_as_well(monkeypatch):
+    texts, gold = planted_texts(3000, (0.02,) * 50)
+    aucs = []
+    for most in (linear.MAX_PRODUCTS, 0):
+        monkeypatch.setattr(linear, "MAX_PRODUCTS", most)
+        features, classifier = trained(texts, np.eye(50)[gold[:2000]])
+        aucs.append(roc_auc(classifier.scores(features, np.arange(2000, 3000)), gold[2000:]).value)
+    assert 0 < abs(aucs[0] - aucs[1]) < 0.005
+
+
 def test_labels_that_are_noise_give_no_confidence():
     texts, _ = planted_texts(600)
     noise = np.eye(2)[np.random.default_rng(1).integers(0, 2, 300)]

@@ -15,7 +15,7 @@ from wscore.errors import InputError
 N_STEPS = 3
 """Conjugate-gradient steps. A fixed number keeps the answer smooth in the labels."""
 MAX_PRODUCTS = 100_000_000
-"""With more entries times further columns, one step is taken. Many classes gain little by more."""
+"""If the features' entries times the classes pass this, over two classes get only one step."""
 N_CALIBRATION_ROWS = 2_000
 
 
@@ -120,7 +120,8 @@ def _ridge(
     residuals[:, inner(residuals, residuals) < 1e-18] = 0  # rounding error is not a signal
     weights = np.zeros((matrix.shape[1], targets.shape[1]), np.float32)
     direction, previous = np.zeros_like(weights), np.ones(targets.shape[1], np.float32)
-    n_steps = N_STEPS if matrix.nnz * (targets.shape[1] - 1) <= MAX_PRODUCTS else 1
+    n_columns = targets.shape[1]
+    n_steps = 1 if n_columns > 1 and matrix.nnz * n_columns > MAX_PRODUCTS else N_STEPS
     for n_left in reversed(range(n_steps)):
         downhill = gradient(residuals) - penalty * weights
         scaled = downhill / diagonal[:, None]

@@ -14,7 +14,7 @@ _AT_A_TIME = 2**18  # numbers, so that they stay in the processor's cache
 
 
 def dense_product(left: sparse.csr_array, right: sparse.csr_array) -> np.ndarray:
-    """``(left @ right).toarray()``, several times as fast, since it builds no sparse result.
+    """``(left @ right).toarray()``, with no sparse result, which is faster for long rows.
 
     Each entry of `left` picks a row of `right`. Those of one row are laid end to end, and SciPy
     adds up the entries that share a cell. A boolean `left` saves the multiplications.
