@@ -16,6 +16,15 @@ OTHER_WORK = {"suggestions": 0.12, "lesson": 0.12, "export": 0.04, "sweep": 0.02
 FORMATS = ("CSV", "Excel", "Parquet", "JSON Lines")
 
 
+def start_project(visitor, content, rules, name="texts.csv"):
+    """Start a project from a file, and paste a first list of rules into it."""
+    visitor.run(page="data").upload("own", content, name)
+    visitor.choose_file("own").click("Create the project")
+    visitor.run(page=WRITING).open_tab("Add many")
+    visitor.run((visitor.widgets("text_area")[0], {"string_value": rules}))
+    visitor.click("Add them all")
+
+
 class Attendee:
     """A visitor who remembers what they did, to compare it with what the server kept.
 
@@ -85,15 +94,10 @@ class Attendee:
         return self.is_mixed and self.random.choices([*OTHER_WORK, None], chances)[0]
 
     def _upload(self):
-        """Start a project from a file, and paste a first list of rules into it."""
         upload, self.upload, visitor = self.upload, None, self.visitor
         self._earlier.append(self._account())
         self.added, self.n_toggles, self.n_on, self.rules = [], 0, 0, upload.words
-        visitor.run(page="data").upload("own", upload.content)
-        visitor.choose_file("own").click("Create the project")
-        visitor.run(page=WRITING).open_tab("Add many")
-        visitor.run((visitor.widgets("text_area")[0], {"string_value": upload.first_rules}))
-        visitor.click("Add them all")
+        start_project(visitor, upload.content, upload.first_rules)
         self._expect("Added")
         visitor.run(page=WRITING)
 

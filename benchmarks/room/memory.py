@@ -8,8 +8,8 @@ import psutil
 
 
 @contextmanager
-def sampling(port, lives):
-    """Add to `lives` a (n_seconds, 2) array of megabytes: all memory, and what is not in files.
+def sampling(port, lives, seconds=1):
+    """Add to `lives` a (n_samples, 2) array of megabytes: all memory, and what is not in files.
 
     All memory counts each shared page once where the system can tell (Linux's PSS). It includes
     the pages of libraries and mapped files, which the system takes back when it is short.
@@ -19,7 +19,7 @@ def sampling(port, lives):
     series, done = [], threading.Event()
 
     def sample():
-        while not series or not done.wait(1):
+        while not series or not done.wait(seconds):
             series.append(sum(map(_megabytes, [server, *server.children(recursive=True)])))
 
     sampler = threading.Thread(target=sample)

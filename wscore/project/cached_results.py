@@ -13,6 +13,7 @@ MAPPED = "_is_mapped"
 """The attribute that marks a value whose arrays are mapped from disk."""
 
 _ENTRY_BYTES = 4096  # charged for each entry, so that tiny values are bounded in number too
+_MANY_CELLS = 10_000  # a table with fewer is not worth weighing exactly
 _N_SMALL_RESULTS = 400  # a result is small if this many like it fit in the budget for such
 
 
@@ -89,7 +90,7 @@ def _size(value: Any, seen: set[int], depth: int = 6) -> int:
     if hasattr(value, "nbytes"):
         return int(value.nbytes) // share
     if hasattr(value, "memory_usage"):
-        return 8 * value.size
+        return int(np.sum(value.memory_usage())) if value.size > _MANY_CELLS else 8 * value.size
     if isinstance(value, str | bytes):
         return len(value)
     attributes = value if isinstance(value, dict) else getattr(value, "__dict__", {})
