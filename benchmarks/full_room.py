@@ -14,7 +14,7 @@ import tempfile
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from itertools import cycle
+from itertools import chain, cycle
 from pathlib import Path
 
 import numpy as np
@@ -91,9 +91,13 @@ def main():
     chosen = zip(range(args.visitors), cycle(shapes(read_settings())))
     projects = [make_project(example, seed, *shape) for seed, shape in chosen]
     started = time.monotonic()
-    with tempfile.TemporaryDirectory() as home, harness.server(Path(home), port=port):
-        with sampling(port, lives, 0.1), ThreadPoolExecutor(len(projects)) as pool:
-            failed = sum(pool.map(lambda project: work(url, *project), projects), [])
+    with (
+        tempfile.TemporaryDirectory() as home,
+        harness.server(Path(home), port=port),
+        sampling(port, lives, 0.1),
+        ThreadPoolExecutor(len(projects)) as pool,
+    ):
+        failed = [*chain(*pool.map(lambda project: work(url, *project), projects))]
     whole, own = lives[0].max(axis=0)
     print(
         f"{time.monotonic() - started:.0f} s. Peak {whole:.0f} MB, of which {own:.0f} not in files"

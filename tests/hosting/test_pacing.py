@@ -44,3 +44,25 @@ def test_large_runs_never_overlap_however_slow_they_are():
     with ThreadPoolExecutor(6) as pool:
         list(pool.map(run, range(12)))
     assert most == [1] * 12
+
+
+def test_a_large_run_lets_another_by_while_it_waits_and_is_alone_again_after():
+    line, order = Line(head_start=60), []
+
+    def run():
+        with line.place():
+            line.as_large()
+            order.append("second begins")
+            has_begun.set()
+            time.sleep(0.05)
+            order.append("second ends")
+
+    has_begun = threading.Event()
+    with ThreadPoolExecutor(1) as pool, line.place():
+        line.as_large()
+        line.as_large()  # a run asks before its handlers and again before its page
+        with line.aside():
+            pool.submit(run)
+            assert has_begun.wait(30)
+        order.append("first goes on")
+    assert order == ["second begins", "second ends", "first goes on"]

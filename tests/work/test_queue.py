@@ -15,10 +15,10 @@ class Room:
         self.queue, self.pool = WorkQueue(), pool
         self.started, self.places, self.ends = [], {}, {}
 
-    def ask(self, *names, background=False):
+    def ask(self, *names, **kind):
         for name in names:
             self.ends[name] = threading.Event()
-            future = self.pool.submit(self._work, name, background)
+            future = self.pool.submit(self._work, name, kind)
             while not (name in self.started or name in self.places or future.done()):
                 time.sleep(0.002)
         return future
@@ -31,8 +31,8 @@ class Room:
             time.sleep(0.002)
         return self.started[-1]
 
-    def _work(self, name, background):
-        with self.queue.turn(name[0], lambda at: self.places.update({name: at}), background):
+    def _work(self, name, kind):
+        with self.queue.turn(name[0], lambda at: self.places.update({name: at}), **kind):
             self.started.append(name)
             self.ends[name].wait(30)
 
@@ -62,6 +62,13 @@ def test_background_work_leaves_a_worker_free_even_for_its_owner(room):
     room.ask("a1", "b1", background=True)
     room.ask("a2")
     assert room.started == ["a1", "a2"]
+
+
+def test_large_work_goes_one_at_a_time_and_small_work_passes_it(room):
+    room.ask("a1", "b1", large=True)
+    room.ask("c1")
+    assert room.started == ["a1", "c1"]
+    assert room.end("a1") == "b1"
 
 
 def test_a_place_is_given_up_when_its_watcher_raises(room):

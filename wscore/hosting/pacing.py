@@ -9,6 +9,8 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from wscore.work.memory import return_freed_memory
+
 HEAD_START_SECONDS = 0.25
 """A run that takes longer goes on beside the next, so that a slow one holds up nobody."""
 
@@ -40,23 +42,35 @@ class Line:
         try:
             yield
         finally:
-            self.leave()
+            self._leave()
 
     def as_large(self) -> None:
         """Wait until no other large run is under way, so that their memory does not add up."""
         with self._changed:
-            if self._large is not None:
-                self.leave()
+            if self._large not in (None, threading.get_ident()):
+                self._leave()
                 self._changed.wait_for(lambda: self._large is None)
             self._large = threading.get_ident()
 
-    def leave(self) -> None:
-        """Let the next run begin, since this thread's has ended or is about to wait."""
+    @contextmanager
+    def aside(self) -> Iterator[None]:
+        """Let other runs begin, since this thread's is about to wait for a worker."""
+        was_large = self._leave()
+        try:
+            yield
+        finally:
+            if was_large:
+                self.as_large()
+
+    def _leave(self) -> bool:
+        """True if this thread's run was the large one."""
+        if was_large := self._large == threading.get_ident():
+            return_freed_memory()
         with self._changed:
             self._begun.pop(threading.get_ident(), None)
-            if self._large == threading.get_ident():
-                self._large = None
+            self._large = None if was_large else self._large
             self._changed.notify_all()
+        return was_large
 
     def _seconds_to_wait(self) -> float:
         if not self._begun:

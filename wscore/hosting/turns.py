@@ -15,16 +15,15 @@ show_place: ContextVar[Callable[[int], object]] = ContextVar("show_place", defau
 
 
 @contextmanager
-def turn(owner: str, n_bytes: int = SMALL_BYTES) -> Iterator[Worker]:
+def turn(owner: str, n_bytes: int = SMALL_BYTES, large: bool = False) -> Iterator[Worker]:
     """Wait for a turn, with the place shown. Nothing here yields to a newer click.
 
     The worker is a process only where that helps: if the work reads many bytes, and if there are
-    other visitors to hold up.
+    other visitors to hold up. `large` work takes much memory.
     """
     show = show_place.get()
-    RUNS.leave()
     try:
-        with QUEUE.turn(owner, show) as worker:
+        with RUNS.aside(), QUEUE.turn(owner, show, large=large) as worker:
             show(0)
             yield worker if n_bytes >= SMALL_BYTES and read_settings().shared else Worker()
     finally:

@@ -36,7 +36,7 @@ class Results(LRUCache[Hashable, Entry]):
 
     def __getitem__(self, key: Hashable) -> Entry:
         entry = super().__getitem__(key)
-        if _can_grow(type(entry.value)):
+        if _can_grow(entry.value.__class__):
             self._used.pop(key, None)
             self._used[key] = None
         return entry

@@ -27,12 +27,17 @@ def check_size(project: Project, before: Project | None = None) -> None:
 
 def is_large(evaluation: Evaluation) -> bool:
     """Whether drawing a page may take more than an eighth of what the limits allow."""
-    project, most = evaluation.project, limits.in_force
-    if 8 * _n_probabilities(project) > most.probabilities or 3 * len(project.lfs) > most.lfs:
+    if has_large_shape(evaluation.project):
         return True
     with suppress(InputError):  # the page will say why there are no votes
-        return 8 * len(evaluation.votes.entries.classes) > most.votes
+        return 8 * len(evaluation.votes.entries.classes) > limits.in_force.votes
     return False
+
+
+def has_large_shape(project: Project) -> bool:
+    """`is_large`, as far as can be told without counting the votes."""
+    most = limits.in_force
+    return 8 * _n_probabilities(project) > most.probabilities or 3 * len(project.lfs) > most.lfs
 
 
 def _n_probabilities(project: Project) -> int:

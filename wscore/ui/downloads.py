@@ -18,6 +18,7 @@ from wscore.hosting import download_files
 from wscore.hosting.turns import show_place, turn
 from wscore.project.evaluation import Evaluation
 from wscore.project.project import Project
+from wscore.project.size import has_large_shape
 from wscore.ui import state
 from wscore.ui.actions import button
 from wscore.ui.events import handler, value_of
@@ -160,7 +161,7 @@ def _build(owner: str, request: _Request, address: Future[str]) -> None:
     write = partial(offer.write, Evaluation(project))
     n_bytes = project.corpus.table.get_total_buffer_size() if offer.in_worker else 0
     try:
-        with turn(owner, n_bytes) as worker:
+        with turn(owner, n_bytes, has_large_shape(project)) as worker:
             address.set_result(download_files.save(owner, name, write, worker))
     except Exception as error:
         address.set_exception(error)

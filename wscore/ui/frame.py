@@ -6,10 +6,8 @@ from typing import Any
 import streamlit as st
 
 from wscore.errors import InputError
-from wscore.hosting.pacing import RUNS
 from wscore.hosting.turns import show_place
 from wscore.project.settings import MODELS
-from wscore.project.size import is_large
 from wscore.project.unsaved import UNSAVED
 from wscore.ui import state
 from wscore.ui.actions import button
@@ -19,7 +17,7 @@ from wscore.ui.events import handler, listen
 from wscore.ui.markup import note, show, tag
 from wscore.ui.session import Session
 from wscore.ui.strip import draw_strip
-from wscore.ui.waiting import PlaceNotice, prepare_texts
+from wscore.ui.waiting import PlaceNotice, prepare_texts, wait_if_large
 from wscore.ui.widgets import go_to
 
 _SHEETS = sorted(Path(__file__).with_name("styles").glob("*.css"))
@@ -48,8 +46,7 @@ def draw(page: Any) -> None:
         with top:
             with session.reporting():
                 prepare_texts(session)
-            if is_large(session.evaluation):
-                RUNS.as_large()
+            wait_if_large(session)
             _draw_header(session)
             draw_waiting(session)
             draw_damage(session)

@@ -7,6 +7,7 @@ from wscore.hosting.first_project import starting_project
 from wscore.hosting.stores import store_of
 from wscore.ui.events import dispatch
 from wscore.ui.session import Message, Session, resume
+from wscore.ui.waiting import wait_if_large
 
 _KEY = "wscore-session"
 
@@ -14,6 +15,7 @@ _KEY = "wscore-session"
 def start() -> Session:
     """Make or update this tab's session. The URL names its project, so a reload finds it again."""
     if _KEY in st.session_state:
+        wait_if_large(current(), as_last_drawn=True)
         dispatch(current())  # first, since the user acted on the version that this tab showed
         resume(current())
     else:

@@ -1,4 +1,4 @@
-"""Waiting for the work queue: showing the visitor's place, and having their texts indexed."""
+"""A visitor's waits: for a turn in the work queue, for their texts' index, and for memory."""
 
 import threading
 from dataclasses import dataclass
@@ -7,9 +7,11 @@ from typing import Any
 import streamlit as st
 from streamlit.runtime.scriptrunner import add_script_run_ctx
 
+from wscore.hosting.pacing import RUNS
 from wscore.hosting.settings import read_settings
 from wscore.hosting.turns import turn
 from wscore.project.preparing import is_prepared, prepare
+from wscore.project.size import is_large
 from wscore.ui.markup import tag
 from wscore.ui.session import Session
 
@@ -46,11 +48,27 @@ class _Prepared:
     key: object = None
 
 
+@dataclass
+class _Size:
+    """Whether the project was large when it was last drawn."""
+
+    is_large: bool = False
+
+
+def wait_if_large(session: Session, as_last_drawn: bool = False) -> None:
+    """Let a large project's run wait for any other. Measuring it needs its texts indexed."""
+    size = session.state(_Size)
+    size.is_large = size.is_large if as_last_drawn else is_large(session.evaluation)
+    if size.is_large:
+        RUNS.as_large()
+
+
 def prepare_texts(session: Session) -> None:
     """On a shared server, have a worker index new texts, so that nobody else's page slows down."""
     evaluation, asked = session.evaluation, session.state(_Prepared)
     key = evaluation.split_key, evaluation.project.settings.embedding_model
     if asked.key != key and read_settings().shared and not is_prepared(evaluation):
-        with st.spinner("Indexing the texts…"), turn(session.store.owner) as worker:
+        large = evaluation.corpus.texts.nbytes > read_settings().budget.upload // 2
+        with st.spinner("Indexing the texts…"), turn(session.store.owner, large=large) as worker:
             worker.run(prepare, evaluation.project)
     asked.key = key

@@ -15,14 +15,16 @@ MAX_QUEUED_EACH = 4
 class _Ticket:
     owner: str
     background: bool
+    large: bool
     worker: Worker | None = None
 
 
 class WorkQueue:
-    """Turns are given in order of arrival, with two exceptions that keep them fair.
+    """Turns are given in order of arrival, with exceptions that keep them fair and in budget.
 
     An owner has one turn at a time, and one more in the background, and whoever gets a turn moves
     their other work to the back. Background work, which may be long, leaves one worker free.
+    Large work, which takes much memory, goes one at a time.
     """
 
     def __init__(self) -> None:
@@ -39,14 +41,18 @@ class WorkQueue:
 
     @contextmanager
     def turn(
-        self, owner: str, waiting: Callable[[int], object] | None = None, background: bool = False
+        self,
+        owner: str,
+        waiting: Callable[[int], object] | None = None,
+        background: bool = False,
+        large: bool = False,
     ) -> Iterator[Worker]:
         """Wait for a worker, and hold it for the block.
 
         Meanwhile `waiting` is called several times a second with the place in the queue, where 1 is
         next. If it raises, the place is given up.
         """
-        ticket = self._join(owner, background)
+        ticket = self._join(_Ticket(owner, background, large))
         try:
             while not ticket.worker:
                 if waiting and (place := self._place(ticket)):
@@ -59,14 +65,14 @@ class WorkQueue:
                 self._tickets.remove(ticket)
                 self._admit()
 
-    def _join(self, owner: str, background: bool) -> _Ticket:
+    def _join(self, ticket: _Ticket) -> _Ticket:
         with self._changed:
-            n_queued = sum(one.owner == owner and not one.background for one in self._tickets)
-            if not background and n_queued >= MAX_QUEUED_EACH:
+            own = [one for one in self._tickets if one.owner == ticket.owner and not one.background]
+            if not ticket.background and len(own) >= MAX_QUEUED_EACH:
                 raise InputError(
                     f"You already have {MAX_QUEUED_EACH} files in the queue. Try again after those."
                 )
-            self._tickets.append(ticket := _Ticket(owner, background))
+            self._tickets.append(ticket)
             self._admit()
         return ticket
 
@@ -88,9 +94,11 @@ class WorkQueue:
         running = [(one.owner, one.background) for one in self._tickets if one.worker]
         n_free = len(self._workers) - len(running)
         may_be_long = sum(background for _, background in running) < len(self._workers) - 1
+        may_be_large = not any(one.large for one in self._tickets if one.worker)
         for ticket in self._tickets if n_free > 0 else ():
             is_free = (ticket.owner, ticket.background) not in running
-            if is_free and (may_be_long or not ticket.background):
+            fits = (may_be_long or not ticket.background) and (may_be_large or not ticket.large)
+            if is_free and fits:
                 return ticket
         return None
 

@@ -1,12 +1,16 @@
 """Everything that the page does to the project."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
 from wscore.factors.definitions import Dependency
+from wscore.hosting.turns import turn
 from wscore.project.candidates import chosen_functions
+from wscore.project.evaluation import Evaluation
 from wscore.project.project import Project
 from wscore.project.ranking import picks, with_picks, with_top
+from wscore.project.size import is_large
 from wscore.ui.dependencies.view import DependencyList, LastEdit, last_edit, show_only
 from wscore.ui.events import handler
 from wscore.ui.session import Session
@@ -39,13 +43,25 @@ def choose_top(session: Session, d: int) -> None:
         _list_chosen(session)
 
 
+def _picked(shown: Evaluation, project: Project, tag: str | None) -> Sequence[Dependency] | None:
+    """All the project's dependencies after "Choose for me", or None if it finds none."""
+    return with_picks(project, tag).dependencies if picks(shown) else None
+
+
 @handler
 def choose_for_me(session: Session) -> None:
     """Turn on the dependencies that the votes give strong evidence for, and no others."""
-    if not picks(tag_evaluation(session)):
+    session.refresh()
+    choose = partial(_picked, tag_evaluation(session), session.project, chosen_tag(session))
+    if is_large(session.evaluation):
+        with turn(session.store.owner, large=True) as worker:
+            chosen = worker.run(choose)
+    else:
+        chosen = choose()
+    if chosen is None:
         session.say("The votes give no strong evidence for any dependency, so nothing changed.")
         return
-    version, change = session.head.number, partial(with_picks, tag=chosen_tag(session))
+    version, change = session.head.number, partial(Project.with_dependencies, dependencies=chosen)
     if session.edit(change, "Choose dependencies from the votes"):
         if session.head.number == version:
             session.say("The dependencies that the votes give strong evidence for are on already.")
