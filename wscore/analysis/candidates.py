@@ -151,6 +151,7 @@ def _levels(index: TokenIndex, read: np.ndarray, is_character: np.ndarray) -> li
     # Punctuation makes poor LFs, but a currency sign or an emoji can make a good one.
     signs = pc.match_substring_regex(index.vocabulary, r"^[\p{Sc}\p{So}]")
     starts = np.flatnonzero((index.is_word | signs.to_numpy(zero_copy_only=False))[tokens])
+    starts = starts.astype(np.int32)
     keys = tokens[starts]
     levels = [_level(keys, rows[starts], n_rows)]
     for length in range(1, MAX_CHARACTERS):
@@ -173,13 +174,23 @@ def _levels(index: TokenIndex, read: np.ndarray, is_character: np.ndarray) -> li
 
 def _level(keys: np.ndarray, rows: np.ndarray, n_rows: int) -> _Level:
     """Group occurrences by key with one sort, and keep the keys that enough rows hold."""
-    cells = np.sort(keys.astype(np.int64) * n_rows + rows)
-    keys, rows = np.divmod(cells[np.diff(cells, prepend=-1) > 0], max(n_rows, 1))
-    firsts = np.flatnonzero(np.diff(keys, prepend=-1))
+    cells = keys.astype(np.int64)  # there are millions, so all that follows is done in place
+    cells *= n_rows
+    cells += rows
+    cells.sort()
+    cells = cells[_is_first(cells)]
+    rows = np.empty(len(cells), np.int32)
+    keys, rows = np.divmod(cells, max(n_rows, 1), out=(cells, rows), casting="unsafe")
+    firsts = np.flatnonzero(_is_first(keys))
     bounds = np.append(firsts, len(keys)).astype(np.int32)
     kept = commonest(np.diff(bounds), 2 if n_rows < 500 else 4, MAX_OF_EACH_LENGTH)
-    parts = (np.ones(len(rows), np.float32), rows.astype(np.int32), bounds)
+    parts = (np.ones(len(rows), np.float32), rows, bounds)
     return _Level(keys[firsts[kept]], sparse.csr_array(parts, (len(firsts), n_rows))[kept])
+
+
+def _is_first(values: np.ndarray) -> np.ndarray:
+    """Whether each value differs from the one before it."""
+    return np.append(True, values[1:] != values[:-1])[: len(values)]
 
 
 def _joined_keys(levels: list[_Level], n_vocabulary: int) -> np.ndarray:

@@ -6,6 +6,7 @@ from wscore.project.cache import limit_caches
 from wscore.project.evaluation import Evaluation
 from wscore.project.project import Project
 from wscore.project.suggester import candidates_of
+from wscore.work.memory import return_freed_memory
 
 
 def set_up_process(in_force: limits.Limits, cache_bytes: int | None) -> None:
@@ -17,7 +18,9 @@ def set_up_process(in_force: limits.Limits, cache_bytes: int | None) -> None:
 def prepare(project: Project) -> None:
     """Build the index, the features, and the candidates for suggestions."""
     evaluation = Evaluation(project)
-    _ = evaluation.space, candidates_of(evaluation)
+    _ = evaluation.space
+    return_freed_memory()
+    candidates_of(evaluation)
 
 
 def is_prepared(evaluation: Evaluation) -> bool:
