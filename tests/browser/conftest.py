@@ -4,6 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser import harness
+from wscore.project.database import Database
+from wscore.project.store import Store
 
 expect.set_options(timeout=30_000)
 
@@ -35,3 +37,25 @@ def page(browser):
     yield page
     assert not page.get_by_test_id("stException").count()
     page.context.close()
+
+
+@pytest.fixture(scope="module")
+def served(browser, tmp_path_factory):
+    """A server's address, and its store."""
+    home = tmp_path_factory.mktemp("home")
+    with harness.server(home) as url:
+        yield url, Store(Database(home))
+
+
+@pytest.fixture
+def start(page, served):
+    """Open a project on a page, and return a function that reads its saved state."""
+
+    def start(project, path="labeling_functions?"):
+        url, store = served
+        project_id = store.create(project)
+        harness.visit(page, f"{url}/{path}&project={project_id}")
+        page.wait_for_selector("[data-listening]", state="attached")
+        return lambda: store.load(project_id, store.head(project_id).number)
+
+    return start

@@ -3,26 +3,15 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser import harness
 from tests.project.reviews import reviews, with_keywords
-from wscore.project.database import Database
-from wscore.project.store import Store
-
-
-@pytest.fixture(scope="module")
-def served(browser, tmp_path_factory):
-    home = tmp_path_factory.mktemp("home")
-    with harness.server(home) as url:
-        yield url, Store(Database(home))
 
 
 @pytest.mark.parametrize(("width", "menu"), [(1440, "stTopNavLink"), (390, "stSidebarNavLink")])
-def test_ticks_that_the_server_has_not_read_yet_outlast_a_change_of_page(page, served, width, menu):
-    url, store = served
-    project_id = store.create(with_keywords(reviews()))
+def test_ticks_that_the_server_has_not_read_yet_outlast_a_change_of_page(
+    page, start, served, width, menu
+):
     page.set_viewport_size({"width": width, "height": 900})
-    harness.visit(page, f"{url}/dependencies?project={project_id}")
-    page.wait_for_selector("[data-listening]", state="attached")
+    saved, (_, store) = start(with_keywords(reviews()), "dependencies?"), served
     boxes = page.locator(".st-key-dependency-table").get_by_test_id("stCheckbox").locator("label")
     with store.database.transaction(write=True):  # the server waits here to save the first tick
         boxes.nth(0).click()
@@ -34,17 +23,14 @@ def test_ticks_that_the_server_has_not_read_yet_outlast_a_change_of_page(page, s
         page.get_by_test_id(menu).filter(has_text="Results").last.click()
         page.wait_for_timeout(6000)  # a page that gave up waiting would have left by now
     expect(page.get_by_text("From votes to final labels")).to_be_visible()
-    assert len(store.load(project_id).dependencies) == 3
+    assert len(saved().dependencies) == 3
 
 
-def test_a_link_keeps_its_query_while_the_server_is_busy(page, served):
-    url, store = served
-    project_id = store.create(with_keywords(reviews(gold=False)))
-    harness.visit(page, f"{url}/results?project={project_id}")
-    page.wait_for_selector("[data-listening]", state="attached")
+def test_a_link_keeps_its_query_while_the_server_is_busy(page, start, served):
+    saved, (_, store) = start(with_keywords(reviews(gold=False)), "results?"), served
     with store.database.transaction(write=True):
         page.get_by_text("Use the text too").click()
         expect(page.get_by_text("Working…")).to_be_attached()
         page.get_by_role("link", name="Label a sample").click()
     expect(page.locator(".card")).to_be_visible()
-    assert "view=label" in page.url and not store.load(project_id).settings.refine
+    assert "view=label" in page.url and not saved().settings.refine

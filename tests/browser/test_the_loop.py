@@ -1,51 +1,15 @@
 import re
-from dataclasses import replace
 
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
 from tests.browser import harness
-from tests.project.reviews import reviews, tagged_reviews, with_keywords
+from tests.browser.tour import line_of, pattern_box
+from tests.project.reviews import reviews, with_keywords
 from tests.project.samples import small_project
 from wscore.project.examples import example_project
 from wscore.project.settings import MODELS
-from wscore.project.store import Database, Store
-
-
-@pytest.fixture(scope="module")
-def served(browser, tmp_path_factory):
-    home = tmp_path_factory.mktemp("home")
-    with harness.server(home) as url:
-        yield url, Store(Database(home))
-
-
-@pytest.fixture
-def start(page, served):
-    """Open a project on a page, and return a function that reads its saved state."""
-
-    def start(project, path="labeling_functions?"):
-        url, store = served
-        project_id = store.create(project)
-        harness.visit(page, f"{url}/{path}&project={project_id}")
-        if not path.startswith("data"):
-            page.wait_for_selector("[data-listening]", state="attached")
-        return lambda: store.load(project_id, store.head(project_id).number)
-
-    return start
-
-
-def pattern_box(page):
-    return page.get_by_role("textbox", name="Pattern")
-
-
-def line_of(page, name):
-    return page.get_by_role("row").filter(has=page.get_by_role("button", name=name, exact=True))
-
-
-def look_at_the_card(page):
-    faded_in = "card => Promise.all(card.getAnimations().map(fade => fade.finished))"
-    page.locator(".appearing").evaluate(faded_in)
 
 
 def open_tab(page, name):
@@ -158,73 +122,6 @@ def test_a_square_of_the_conflict_picture_leads_to_its_rows(page, start):
     expect(page.get_by_text(re.compile(f"{n_rows} rows where .* both vote"))).to_be_visible()
 
 
-def test_labeling_from_the_keyboard_unlocks_roc_auc(page, start):
-    truth = reviews().corpus
-    saved = start(with_keywords(reviews(gold=False)), "examples?view=label")
-    roc_auc, seen = page.locator(".tile").last, []
-    expect(roc_auc).to_contain_text("label a sample")
-    for n_done in range(1, 9):
-        look_at_the_card(page)
-        seen.append(int(re.search(r"number(\d+)", page.locator(".card").inner_text())[1]))
-        page.keyboard.press(str(truth.gold[seen[-1]] + 1))
-        expect(page.locator(".heading")).to_contain_text(f"{n_done} row")
-        expect(page.locator(".card")).not_to_contain_text(f"number{seen[-1]} ")
-    expect(roc_auc.locator(".figure")).to_have_text(re.compile(r"\d\.\d{3}"))
-    labels = [(own.row, own.label) for own in saved().own_labels]
-    assert labels == [(row, truth.classes[truth.gold[row]]) for row in seen]
-
-
-def test_a_held_key_or_a_press_on_a_row_that_has_just_appeared_labels_nothing(page, start):
-    saved = start(with_keywords(reviews(gold=False)), "examples?view=label")
-    look_at_the_card(page)
-    page.evaluate("""() => new MutationObserver(() => {
-        if (document.querySelector(".appearing")?.getAnimations().length)
-            document.body.dispatchEvent(new KeyboardEvent("keydown", {key: "2"}));
-    }).observe(document.body, {childList: true, subtree: true})""")
-    for _ in range(25):
-        page.keyboard.down("1")
-        page.wait_for_timeout(40)
-    expect(page.locator(".heading")).to_have_text("1 row labeled")
-    assert len(saved().own_labels) == 1
-
-
-def test_back_straight_after_an_answer_takes_that_answer_back(page, start):
-    saved = start(with_keywords(reviews(gold=False)), "examples?view=label")
-    first = page.locator(".card").inner_text()
-    for pause in (0, 100, 200, 300):
-        look_at_the_card(page)
-        page.keyboard.press("1")
-        page.wait_for_timeout(pause)
-        page.keyboard.press("ArrowLeft")
-        harness.settle(page)
-        expect(page.locator(".heading")).to_have_text("0 rows labeled")
-        expect(page.locator(".card")).to_have_text(first)
-    look_at_the_card(page)
-    page.keyboard.press("2")
-    expect(page.locator(".heading")).to_have_text("1 row labeled")
-    assert [own.label for own in saved().own_labels] == ["positive"]
-
-
-def test_a_row_takes_several_keys_typed_without_a_pause(page, start):
-    saved = start(tagged_reviews(gold=False), "examples?")
-    page.get_by_role("radio", name="Label to teach").click()
-    look_at_the_card(page)
-    page.keyboard.type("1322\n")
-    expect(page.locator(".heading")).to_have_text("1 row labeled")
-    assert [own.label for own in saved().own_labels] == [("mixed", "positive")]
-
-
-def test_the_down_key_walks_past_the_end_of_a_page_and_keeps_its_row_in_view(page, start):
-    start(with_keywords(reviews()), "examples?")
-    for _ in range(24):
-        page.keyboard.press("ArrowDown")
-    expect(page.locator(".row-list > div").last).to_have_class("in-view")
-    expect(page.locator(".in-view")).to_be_in_viewport(ratio=0.9)
-    page.keyboard.press("ArrowDown")
-    expect(page.locator(".pager")).to_contain_text("26–50")
-    expect(page.locator(".in-view")).to_be_in_viewport(ratio=0.9)
-
-
 def test_an_unlabeled_upload_becomes_exported_labels(page, start, tmp_path):
     truth = reviews().corpus
     texts = truth.texts.to_pylist()
@@ -277,39 +174,3 @@ def test_a_class_that_is_typed_without_enter_is_the_one_that_is_added(page, star
         expect(line_of(page, word)).to_be_visible()
         harness.settle(page)
     assert [lf.label for lf in saved().lfs] == ["up", "down"]
-
-
-def test_the_last_click_before_a_restart_is_not_repeated_after_it(page, tmp_path):
-    port, store = harness.free_port(), Store(Database(tmp_path))
-    project_id = store.create(small_project())
-    with harness.server(tmp_path, port=port) as url:
-        harness.visit(page, f"{url}/labeling_functions")
-        page.wait_for_selector("[data-listening]", state="attached")
-        line_of(page, "dull").locator(".remove").click()
-        expect(line_of(page, "dull")).to_have_count(0)
-        page.get_by_role("button", name="Undo").click()
-        expect(line_of(page, "dull")).to_have_count(1)
-    store.edit(project_id, lambda project: replace(project, name="Restarted"), "Rename")
-    with harness.server(tmp_path, port=port):
-        expect(page.locator(".project-name")).to_have_text("Restarted", timeout=90_000)
-        pattern_box(page).press_sequentially("w1")
-        expect(page.locator(".preview-tiles")).to_be_visible()
-        page.get_by_role("button", name="Add", exact=True).click()
-        expect(line_of(page, "w1")).to_have_count(1)
-    assert store.load(project_id).lf("dull")
-
-
-def test_a_pattern_that_is_being_typed_outlasts_a_restart(page, tmp_path):
-    port, store = harness.free_port(), Store(Database(tmp_path))
-    project_id = store.create(small_project())
-    with harness.server(tmp_path, port=port) as url:
-        harness.visit(page, f"{url}/labeling_functions")
-        pattern_box(page).press_sequentially("w1 OR ")
-        harness.settle(page)
-    store.edit(project_id, lambda project: replace(project, name="Restarted"), "Rename")
-    with harness.server(tmp_path, port=port):
-        expect(page.locator(".project-name")).to_have_text("Restarted", timeout=90_000)
-        harness.settle(page)
-        pattern_box(page).press("End")
-        page.keyboard.type("w2\n")
-        expect(line_of(page, "w1 OR w2")).to_have_count(1)

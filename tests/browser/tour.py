@@ -28,3 +28,11 @@ def visit_every_page(page):
 
 def expect_no_error(page):
     assert page.locator(".note.error, [data-testid=stException]").all_inner_texts() == []
+
+
+def pattern_box(page):
+    return page.get_by_role("textbox", name="Pattern")
+
+
+def line_of(page, name):
+    return page.get_by_role("row").filter(has=page.get_by_role("button", name=name, exact=True))
