@@ -119,15 +119,8 @@ def test_from_one_rule_a_class_suggestions_are_right_and_honest(shared, name):
     assert not result["error"] > 12
 
 
-KNOWN_LOSS = pytest.mark.xfail(
-    reason="classes that get no suggestion lose rows: 63.4 falls to 62.9"
-)
-
-
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    "name", ["trec", "clinc", "agnews", pytest.param("hwu18", marks=KNOWN_LOSS)]
-)
+@pytest.mark.parametrize("name", benchmark.TASKS)
 def test_accepting_the_first_twenty_raises_macro_f1(shared, name):
     result = benchmark.measure(*benchmark.seeded(shared, name))
     assert result["f1_after"] > result["f1_before"]
