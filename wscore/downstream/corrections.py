@@ -14,7 +14,7 @@ from wscore.votes import ABSTAIN
 
 MAX_ROWS = 500
 """The most known labels that enter this regression. Those in the sample are also targets."""
-CLASS_VARIANCE = 0.1
+CLASS_VARIANCE = 0.3
 TERM_VARIANCE = 4.0
 MEANING_VARIANCE = 1.5
 SCALE_VARIANCE = 0.3

@@ -26,6 +26,8 @@ class FirstLabels:
         (n_classes,) the default class, the classes with a vote, and those with nothing at all.
     labels, weights
         (n_classes, n_sample) the labels, and each row's total, which is 0 if it has none.
+    given
+        The positions in the sample of the rows with a known label.
     sureness
         The mean probability that these labels are right, by the posterior.
     """
@@ -45,19 +47,19 @@ class FirstLabels:
         self.unseen = ~(self.voted | self.default | np.isin(classes, known[known != ABSTAIN]))
         self.votes = votes.take(space.sample)
         self.evidence = vote_evidence(posterior.take(space.sample, axis=0), self.voted)
-        self._given = np.flatnonzero(known[space.sample] != ABSTAIN)
-        self._truth = classes[:, None] == known[space.sample[self._given]]
+        self.given = np.flatnonzero(known[space.sample] != ABSTAIN)
+        self._truth = classes[:, None] == known[space.sample[self.given]]
 
         covered, sureness = self.votes.covered, normalised(self.evidence).max(axis=0)
         spoken = normalised(SHARPNESS * self.evidence) * _row_weights(self.votes, sureness)
         self.labels = self.with_known(np.where(covered, spoken, self.default[:, None]))
         self.weights = self.labels.sum(axis=0)
-        sureness[~covered] = sureness[self._given] = 1
+        sureness[~covered] = sureness[self.given] = 1
         self.sureness = float(sureness @ self.weights / (self.weights.sum() + 1e-9))
 
     def with_known(self, labels: np.ndarray) -> np.ndarray:
         """Write the known labels into (n_classes, n_sample) labels, and return those."""
-        labels[:, self._given] = self._truth
+        labels[:, self.given] = self._truth
         return labels
 
 

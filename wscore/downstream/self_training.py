@@ -26,6 +26,8 @@ GUESS_WEIGHT = 0.5
 """The standard deviation of the first guess's scores, were the votes sure."""
 TEXT_WEIGHT = 2.1
 """The standard deviation of the text's scores, were they to agree perfectly with sure votes."""
+KNOWN_WEIGHT = 3
+"""How many rows' worth a known label teaches the text."""
 ECHO = 0.8
 """The text holds the rules' own words. The votes lose this share of what it predicts of them."""
 LEAN = 0.9
@@ -138,7 +140,9 @@ class SelfTraining:
 
     def _weighed(self, labels: np.ndarray) -> Round:
         """Learn the labels from the text, and weigh the text against the votes."""
-        terms, meaning = self._regressions(_targets(labels))
+        targets = _targets(labels)
+        targets[:, self.first.given] *= KNOWN_WEIGHT
+        terms, meaning = self._regressions(targets)
         first, mix = self.first, MEANING_WEIGHT * self._meaning_share
         scores = terms.left_out + mix * meaning.left_out if mix else terms.left_out
         n_rows = float(first.weights.sum())
