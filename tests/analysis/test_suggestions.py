@@ -136,7 +136,7 @@ def test_a_class_can_be_asked_for():
     project = wscore.Project(wscore.load_corpus(TEXTS))
     evaluation = wscore.Evaluation(project.add_lfs(wscore.LF(p, f"c{c}") for p, c in SEEDS.items()))
     assert [one.label for one in suggest(evaluation, 5, label="C1")] == [1] * 5
-    with pytest.raises(wscore.InputError, match="no class 'c2'"):
+    with pytest.raises(wscore.InputError, match="'c2' is not one of the classes"):
         suggest(evaluation, 5, label="c2")
 
 

@@ -36,6 +36,9 @@ class Evidence(NamedTuple):
     share: np.ndarray  # that of its own group
     n_for: np.ndarray  # rows with a vote or a gold label for the group
     n_voted: np.ndarray  # and for any class
+    overruled: (
+        np.ndarray
+    )  # the share of its rows that have no gold label and another likeliest group
     is_witnessed: np.ndarray  # whether `n_for` is more than chance would give
     nearness: np.ndarray  # by how much the group's nearest keyword is nearer than any other's
     is_near: np.ndarray
@@ -88,7 +91,8 @@ def weigh_candidates(
     n_said, n_right = occurs @ said, occurs @ right
     n_for, n_voted = (n_said * own).sum(axis=1), n_said.sum(axis=1)
     usual = own @ said.sum(axis=0)
-    of_rows = _chance_of(n_for, np.diff(occurs.indptr), usual / len(gold))
+    n_rows = np.diff(occurs.indptr)
+    of_rows = _chance_of(n_for, n_rows, usual / len(gold))
     of_voted = _chance_of(n_for, n_voted, usual / max(said.sum(), 1))
 
     similarity = np.zeros(own.shape) if similarity is None else similarity
@@ -101,12 +105,23 @@ def weigh_candidates(
         balance=balance,
         n_for=n_for,
         n_voted=n_voted,
+        overruled=_n_against(occurs, beliefs.proba, gold, groups) / np.maximum(n_rows, 1),
         is_witnessed=_discoveries(np.minimum(of_rows, of_voted)) & (n_for >= MIN_ROWS),
         nearness=nearness,
         is_near=(nearest > MIN_SIMILARITY) & (nearness > 0),
         n_gold=n_right.sum(axis=1),
         n_correct=(n_right * own).sum(axis=1),
     )
+
+
+def _n_against(
+    occurs: sparse.csr_array, proba: np.ndarray, gold: np.ndarray, groups: np.ndarray
+) -> np.ndarray:
+    """(n_candidates,) the rows with no gold label whose likeliest group is not the candidate's."""
+    likeliest = np.eye(proba.shape[1], dtype=np.float32)[proba.argmax(axis=1)]
+    likeliest[gold != ABSTAIN] = 0
+    counts = occurs @ likeliest
+    return counts.sum(axis=1) - counts[np.arange(len(groups)), groups]
 
 
 def _chance_of(n_found: np.ndarray, n_tries: np.ndarray, rate: np.ndarray) -> np.ndarray:

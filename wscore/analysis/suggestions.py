@@ -22,6 +22,9 @@ from wscore.votes import ABSTAIN, Votes
 
 MIN_PRECISION = 0.65
 """The least estimated precision that is offered."""
+MAX_OVERRULED = 0.15
+"""A rule's vote beats the text. So one that would relabel more of its rows than this needs evidence
+from outside the final labels: gold labels, or a near keyword."""
 MIN_SHOWN, MIN_WITNESSES = 0.85, 30
 """A lower estimate, or one that fewer votes bear out, is too often far off to show."""
 MIN_NEW = 0.25
@@ -170,6 +173,8 @@ class Suggester:
         if self._beliefs.measured:
             sound |= candidates.whole & (evidence.n_gold >= 2 * GOLD_ROWS)
             sound &= self._precision > MIN_PRECISION
+            is_checked = evidence.is_near | (evidence.n_gold >= GOLD_ROWS)
+            sound &= is_checked | (evidence.overruled <= MAX_OVERRULED)
         has_evidence = (evidence.is_witnessed | evidence.is_near) & ~self._inside_lfs
         sound &= has_evidence | self._unvoted[evidence.groups]
         of_parts = evidence.shares[parts, evidence.groups[:, None]] * candidates.whole[parts]
@@ -217,7 +222,11 @@ class Suggester:
         """None if the pattern misses the candidate's rows, as "000" misses those with "1,000"."""
         evidence, precision = self._evidence, self._precision[place]
         group = evidence.groups[place]
-        is_sure = precision >= MIN_SHOWN and evidence.n_for[place] >= MIN_WITNESSES
+        # The rows that have a vote may be the easy ones, so the others must look right too.
+        rows = self._candidates.holders(place)
+        silent = self._beliefs.proba[rows[~self._tally[rows].any(axis=1)], group]
+        is_sure = precision >= MIN_SHOWN and silent.sum() >= MIN_SHOWN * len(silent)
+        is_sure = is_sure and evidence.n_for[place] >= MIN_WITNESSES
         is_sure = is_sure or evidence.n_gold[place] >= GOLD_ROWS
         found = self._describe(place, group, precision if is_sure else None)
         if found.n_matches < 0.8 * self._candidates.n_rows[place]:
