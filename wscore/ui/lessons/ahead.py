@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cache
 from itertools import product
 from typing import Any, TypeVar
@@ -35,13 +36,15 @@ def prepared(function: Callable[..., T], *controls: float) -> T:
 def work_ahead(every_setting: bool) -> threading.Thread:
     """Prepare the lesson's first views, or all of them, once for the server."""
     calls = _EVERY_VIEW if every_setting else _FIRST_VIEWS
-    thread = threading.Thread(target=_work_out, args=(calls,), name="wscore-lessons", daemon=True)
+    # A daemon thread that Python ends in the middle of a fit can spoil the exit status.
+    thread = threading.Thread(target=_work_out, args=(calls,), name="wscore-lessons", daemon=False)
     thread.start()
     return thread
 
 
 def _work_out(calls: Sequence[_Call]) -> None:
     for call in calls:
-        with QUEUE.turn("lessons", background=True) as worker:
-            if call not in _results:
+        # If this fails, as when the server stops, the page will do the work and show any error.
+        with suppress(Exception), QUEUE.turn("lessons", background=True) as worker:
+            if call not in _results and threading.main_thread().is_alive():
                 _results[call] = worker.run(*call)
