@@ -126,6 +126,15 @@ def test_accepting_the_first_twenty_raises_macro_f1(shared, name):
     assert result["f1_after"] > result["f1_before"]
 
 
+@pytest.mark.parametrize(("n_other", "is_offered"), [(50, True), (4, False)])
+def test_a_word_whose_rule_would_relabel_many_rows_is_not_offered(n_other, is_offered):
+    has_word = (GOLD == 1) | (np.arange(3000) % n_other == 0)  # 98% or 80% are of class 1
+    has_word &= np.arange(3000) < 400
+    texts = [text + " call" * int(has) for text, has in zip(TEXTS, has_word, strict=True)]
+    found = suggester(texts, SEEDS).suggestions(100)
+    assert ("call" in [one.pattern for one in found]) == is_offered
+
+
 def test_part_of_an_lfs_phrase_is_not_borne_out_by_that_lf():
     texts = ["how many legs"] * 100 + ["how does ink dry"] * 60 + ["who wrote poems"] * 100
     found = suggester(texts, {"how many": 0, "who": 1}).suggestions()

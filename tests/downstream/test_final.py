@@ -57,6 +57,36 @@ def test_the_balance_is_not_that_of_the_rules(balance, n_cues):
     assert fitted(texts, votes).model.class_balance == pytest.approx(balance, abs=0.08)
 
 
+@pytest.mark.parametrize("balance", [(0.5, 0.5), (0.85, 0.15), (0.4, 0.3, 0.2, 0.1)])
+@pytest.mark.parametrize("favoured", [0, 1])
+def test_many_more_correct_rules_for_one_class_do_no_harm(balance, favoured):
+    texts, gold, votes = task(3000, balance, first_cues(len(balance), 1))
+    added = keyword_votes(texts, first_cues(n_each=12, classes=[favoured]), len(balance))
+    correct = np.where((gold == favoured)[:, None], added.to_snorkel(), -1)
+    before, after = fitted(texts, votes), fitted(texts, with_column(votes, correct))
+    assert accuracy(after, gold) > accuracy(before, gold) - 0.01
+    assert after.model.class_balance == pytest.approx(balance, abs=0.03)
+
+
+def test_the_order_of_the_classes_changes_nothing():
+    keywords, order = first_cues(3, 1) | first_cues(n_each=9, classes=[0]), [2, 0, 1]
+    texts, _, votes = task(balance=(0.2, 0.3, 0.5), keywords=keywords)
+    renamed = keyword_votes(texts, {word: order[c] for word, c in keywords.items()}, 3)
+    expected = fitted(texts, votes).proba
+    assert fitted(texts, renamed).proba[:, order] == pytest.approx(expected, abs=1e-3)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_class_whose_rules_find_a_dozen_rows_keeps_its_share(seed):
+    texts, gold = planted_texts(3000, seed=seed)
+    texts = [" ".join(text.split()[:5]) for text in texts]  # a weak text, with one or two cues
+    for row in np.flatnonzero(gold == 1)[:12]:
+        texts[row] += " rare"
+    fit = fitted(texts, keyword_votes(texts, first_cues(n_each=6, classes=[0]) | {"rare": 1}))
+    assert fit.model.class_balance == pytest.approx([0.5, 0.5], abs=0.1)
+    assert accuracy(fit, gold) > 0.75
+
+
 def test_a_given_balance_is_kept():
     texts, _, votes = task()
     fit = fitted(texts, votes, class_balance=np.array([0.7, 0.3]))

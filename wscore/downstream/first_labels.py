@@ -5,12 +5,13 @@ from __future__ import annotations
 import numpy as np
 
 from wscore.downstream.final_model import vote_evidence
+from wscore.downstream.shares import SHARPNESS
 from wscore.downstream.space import TextSpace
 from wscore.probabilities import normalised
 from wscore.votes import ABSTAIN, Votes
 
-SHARPNESS = 4.0
-"""Probabilities are raised to this power to make labels. Left as they are, they fade each round."""
+CAUTION = 8.0
+"""To move a row from the default class to one with n rows, the text needs this lead over √n."""
 DOUBT_POWER = 3
 """How heavily doubt counts against a row on which no one-class rule speaks."""
 
@@ -30,6 +31,8 @@ class FirstLabels:
         The positions in the sample of the rows with a known label.
     sureness
         The mean probability that these labels are right, by the posterior.
+    class_scores, silence_scores
+        (n_classes,) the scores before any text or vote, for every row and for one with no vote.
     """
 
     def __init__(
@@ -52,13 +55,22 @@ class FirstLabels:
 
         covered, sureness = self.votes.covered, normalised(self.evidence).max(axis=0)
         spoken = normalised(SHARPNESS * self.evidence) * _row_weights(self.votes, sureness)
-        self.labels = self.with_known(np.where(covered, spoken, self.default[:, None]))
+        self.labels = self._with_known(np.where(covered, spoken, self.default[:, None]))
         self.weights = self.labels.sum(axis=0)
         sureness[~covered] = sureness[self.given] = 1
         self.sureness = float(sureness @ self.weights / (self.weights.sum() + 1e-9))
 
-    def with_known(self, labels: np.ndarray) -> np.ndarray:
-        """Write the known labels into (n_classes, n_sample) labels, and return those."""
+        # Among two or more other classes, one that nothing speaks for is as rare as one row.
+        is_rare = self.unseen & ((~self.unseen).sum() > 1)
+        self.class_scores = -np.log1p(self.weights.sum()) * is_rare
+        leaves_default = ~self.default & self.default.any()
+        self.silence_scores = -CAUTION / np.sqrt(self.labels.sum(axis=1) + 1) * leaves_default
+
+    def labels_from(self, scores: np.ndarray) -> np.ndarray:
+        """(n_classes, n_sample) the known labels, and elsewhere those that the scores give."""
+        return self._with_known(normalised(SHARPNESS * scores))
+
+    def _with_known(self, labels: np.ndarray) -> np.ndarray:
         labels[:, self.given] = self._truth
         return labels
 

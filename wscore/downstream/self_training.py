@@ -13,17 +13,16 @@ import numpy as np
 
 from wscore.downstream.corrections import Corrector
 from wscore.downstream.final_model import FinalModel, by_class, contrasts
-from wscore.downstream.first_guess import equal_targets, scores_without_keywords, standardised
-from wscore.downstream.first_labels import SHARPNESS, FirstLabels
+from wscore.downstream.first_guess import first_guess
+from wscore.downstream.first_labels import FirstLabels
+from wscore.downstream.shares import offsets_for, own_scores, shares_of
 from wscore.downstream.space import Regression, TextSpace
-from wscore.probabilities import normalised, product_by_class
+from wscore.probabilities import product_by_class
 from wscore.votes import ABSTAIN, Votes
 
 N_ROUNDS = 4
 MAX_CELLS, N_QUICK_ROUNDS = 2_000_000, 2
 """With more rows times classes, a fit has fewer rounds."""
-GUESS_WEIGHT = 0.5
-"""The standard deviation of the first guess's scores, were the votes sure."""
 TEXT_WEIGHT = 2.1
 """The standard deviation of the text's scores, were they to agree perfectly with sure votes."""
 KNOWN_WEIGHT = 3
@@ -32,15 +31,11 @@ ECHO = 0.8
 """The text holds the rules' own words. The votes lose this share of what it predicts of them."""
 LEAN = 0.9
 """At 1, two classes part midway between their mean scores. At 0, they part at the mean row."""
-CAUTION = 8.0
-"""To move a row from the default class to one with n rows, the text needs this lead over √n."""
 MEANING_WEIGHT = 1.3
 """The embeddings' scores against the terms'."""
 MEANING_RATIOS = (0.7, 0.95)
 """Embeddings are left out at the first ratio of their agreement to the terms', and count in full
 from the second."""
-MIN_NEWS = 0.2
-"""The text counts in full if it agrees with the votes this well without the rules' own words."""
 N_PRIOR_ROWS = 40
 """Agreement on few rows may be luck. It is shrunk as if this many more rows had shown none."""
 
@@ -68,48 +63,24 @@ class SelfTraining:
         self.first = FirstLabels(space, votes, posterior, known, default_class)
         self._has_default = default_class is not None
         self._first_targets = _targets(self.first.labels)
-        equal = equal_targets(self.first)
-        self._guess = standardised(scores_without_keywords(space, self.first, equal), self.first)
         self._meaning_share = self._suitability()
-        self._news = self._news_in_text()
-        if self._meaning_share:
-            meaning = standardised(space.on_embeddings(equal).left_out, self.first)
-            self._guess += self._meaning_share * meaning
-            self._guess /= 1 + self._meaning_share / 2
         self.corrector = None
         if (known != ABSTAIN).any():
             self.corrector = Corrector(space, known, votes.n_classes, self._meaning_share)
 
     def run(self, class_balance: np.ndarray | None) -> Round:
         """The last round."""
-        labels = self._guessed_labels(class_balance)
+        balance = None if class_balance is None else np.asarray(class_balance)
+        labels, news = first_guess(self._space, self.first, self._meaning_share, balance)
         for _ in range(N_QUICK_ROUNDS if labels.size > MAX_CELLS else N_ROUNDS):
-            latest = self._weighed(labels)
-            if class_balance is not None:
-                latest = self._balanced(latest, np.asarray(class_balance))
+            latest = self._weighed(labels, news)
+            if balance is not None:
+                latest = self._balanced(latest, balance)
             if self.corrector:
                 latest = self._corrected(latest, self.corrector)
-            labels = self._labels(self._scores(latest))
-        if class_balance is None:
-            class_balance = _shares(labels).astype(float)
-        balance = np.asarray(class_balance) / np.sum(class_balance)
-        return latest._replace(model=replace(latest.model, class_balance=balance))
-
-    def _guessed_labels(self, class_balance: np.ndarray | None) -> np.ndarray:
-        """(n_classes, n_sample) a label for every row, from the votes and the first guess."""
-        first, silent = self.first, np.flatnonzero(~self.first.votes.covered)
-        text = np.float32(GUESS_WEIGHT * first.sureness * self._news) * self._guess
-        scores, silence = text + first.evidence, self._caution()
-        if self._has_default:
-            silence -= _own_scores(text, first.labels) / 2
-        scores[:, silent] = text[:, silent] + silence[:, None]
-        scores += self._unseen_scores()[:, None]
-        if class_balance is not None:
-            scores += _offsets(scores, np.asarray(class_balance))[:, None]
-        return self._labels(scores)
-
-    def _labels(self, scores: np.ndarray) -> np.ndarray:
-        return self.first.with_known(normalised(SHARPNESS * scores))
+            labels = self.first.labels_from(self._scores(latest))
+        balance = shares_of(labels).astype(float) if balance is None else balance
+        return latest._replace(model=replace(latest.model, class_balance=balance / balance.sum()))
 
     def _regressions(self, targets: np.ndarray) -> tuple[Regression, Regression]:
         return self._space.on_terms(targets), self._space.on_embeddings(targets)
@@ -121,24 +92,17 @@ class SelfTraining:
         size = np.sqrt(_inner(scores, scores) * _inner(targets, targets))
         return max(float(_inner(scores, targets) / (size + 1e-9)), 0.0)
 
-    def _best_agreement(self, scores: np.ndarray) -> float:
-        """`_agreement` plus its standard error, so that few rows get the benefit of the doubt."""
-        return self._agreement(scores) + float(1 / np.sqrt(self.first.weights.sum() + 1))
-
-    def _news_in_text(self) -> float:
-        """From 0, if the text only repeats the rules' own words, to 1, if its other words tell."""
-        guess = product_by_class(contrasts(len(self._guess)), self._guess)
-        return min(max(self._best_agreement(guess) / MIN_NEWS, self._meaning_share), 1.0)
-
     def _suitability(self) -> float:
         """From 0 to 1, how much the embeddings count. Those of another language do not."""
         if not self._space.meaning.axes.size:
             return 0.0
         fits = self._regressions(self._first_targets)
-        by_terms, by_meaning = (self._best_agreement(fit.left_out) for fit in fits)
+        # A standard error is added to both, so that few rows get the benefit of the doubt.
+        error = 1 / np.sqrt(self.first.weights.sum() + 1)
+        by_terms, by_meaning = (self._agreement(fit.left_out) + error for fit in fits)
         return float(np.interp(by_meaning / by_terms, MEANING_RATIOS, (0, 1)))
 
-    def _weighed(self, labels: np.ndarray) -> Round:
+    def _weighed(self, labels: np.ndarray, news: float) -> Round:
         """Learn the labels from the text, and weigh the text against the votes."""
         targets = _targets(labels)
         targets[:, self.first.given] *= KNOWN_WEIGHT
@@ -146,7 +110,7 @@ class SelfTraining:
         first, mix = self.first, MEANING_WEIGHT * self._meaning_share
         scores = terms.left_out + mix * meaning.left_out if mix else terms.left_out
         n_rows = float(first.weights.sum())
-        agreement = self._news * self._agreement(scores) * n_rows / (n_rows + N_PRIOR_ROWS)
+        agreement = news * self._agreement(scores) * n_rows / (n_rows + N_PRIOR_ROWS)
         spread = float(np.sqrt(_inner(scores, scores) / max(scores.size, 1)))
         scale = TEXT_WEIGHT * first.sureness * agreement / (spread + 1e-9)
         text = by_class(scale * scores)
@@ -156,43 +120,35 @@ class SelfTraining:
             term_intercept=scale * terms.intercept,
             embedding_weights=scale * mix * meaning.weights[: None if mix else 0],
             embedding_intercept=scale * mix * meaning.intercept,
-            class_scores=self._class_scores(text, labels),
-            silence_scores=self._silence_scores(),
+            class_scores=first.class_scores - news * self._thresholds(text, labels),
+            silence_scores=first.silence_scores + (1 - news) * self._first_shares(),
             voted=first.voted,
             confidence_lines=np.zeros((0, 4)),
-            class_balance=_shares(labels),
+            class_balance=shares_of(labels),
             vote_weight=1 - ECHO * agreement**2,
             text_trust=agreement**2,
             has_default=self._has_default,
         )
         return Round(model, text)
 
-    def _class_scores(self, text: np.ndarray, labels: np.ndarray) -> np.ndarray:
-        """Each class's threshold. A small class's rows lie far from the mean, so its is high.
+    def _thresholds(self, text: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        """(n_classes,) what each class's text score must pass. It is high for a small class.
 
         With no default class, it counts for less as classes are added, or else the large classes
         would swallow the small.
         """
         n_classes = len(text)
-        lean = LEAN * self._news / (n_classes - 1) * (n_classes / 2 if self._has_default else 1)
-        return self._unseen_scores() - lean * _own_scores(text, labels)
+        lean = LEAN / (n_classes - 1) * (n_classes / 2 if self._has_default else 1)
+        return lean * own_scores(text, labels)
 
-    def _unseen_scores(self) -> np.ndarray:
-        """Among two or more other classes, one that nothing speaks for is as rare as one row."""
-        unseen = self.first.unseen
-        return -np.log1p(self.first.weights.sum()) * (unseen & ((~unseen).sum() > 1))
-
-    def _silence_scores(self) -> np.ndarray:
-        """With no vote: the first shares if the text is useless, and the default class's lead."""
-        return (1 - self._news) * np.log(_shares(self.first.labels)) + self._caution()
-
-    def _caution(self) -> np.ndarray:
-        leaves_default = ~self.first.default & self._has_default
-        return -CAUTION / np.sqrt(self.first.labels.sum(axis=1) + 1) * leaves_default
+    def _first_shares(self) -> np.ndarray:
+        """(n_classes,) the log of the first labels' shares, times the share of rows with one."""
+        weights = self.first.weights
+        return float(weights.sum()) / max(len(weights), 1) * np.log(shares_of(self.first.labels))
 
     def _balanced(self, latest: Round, balance: np.ndarray) -> Round:
         """Move the classes' scores until the labels have the given shares."""
-        moved = latest.model.class_scores + _offsets(self._scores(latest), balance)
+        moved = latest.model.class_scores + offsets_for(self._scores(latest), balance)
         return latest._replace(model=replace(latest.model, class_scores=moved))
 
     def _corrected(self, latest: Round, corrector: Corrector) -> Round:
@@ -224,17 +180,6 @@ def _inner(first: np.ndarray, second: np.ndarray) -> float:
     return float(np.einsum("ij,ij->j", first, second).sum())
 
 
-def _shares(labels: np.ndarray) -> np.ndarray:
-    """(n_classes,) each class's share of (n_classes, n_rows) labels, with one more row for each."""
-    sizes = labels.sum(axis=1) + 1
-    return sizes / sizes.sum()
-
-
-def _own_scores(scores: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """(n_classes,) each class's mean score on its own rows, and at least 0."""
-    return np.maximum(np.einsum("ij,ij->i", scores, labels) / (labels.sum(axis=1) + 1), 0)
-
-
 def _targets(labels: np.ndarray) -> np.ndarray:
     """(n_classes - 1, n_rows) centred contrasts. A row weighs its top probability squared."""
     present = labels.sum(axis=0)
@@ -245,11 +190,3 @@ def _targets(labels: np.ndarray) -> np.ndarray:
     targets *= weights
     # Rounding error is not a signal, and would later be scaled up as if it were.
     return targets if max(targets.max(initial=0), -targets.min(initial=0)) > 1e-3 else 0 * targets
-
-
-def _offsets(scores: np.ndarray, shares: np.ndarray) -> np.ndarray:
-    """(n_classes,) what to add to the scores for labels in these shares, by Sinkhorn's scaling."""
-    odds, factors = normalised(SHARPNESS * scores.astype(float)) + 1e-30, np.ones(len(scores))
-    for _ in range(20):
-        factors = (shares + 1e-6) / (odds @ (1 / (factors @ odds)) + 1e-30)
-    return (np.log(factors / factors.max()) / SHARPNESS).astype(np.float32)
