@@ -34,3 +34,17 @@ def test_a_link_keeps_its_query_while_the_server_is_busy(page, start, served):
         page.get_by_role("link", name="Label a sample").click()
     expect(page.locator(".card")).to_be_visible()
     assert "view=label" in page.url and not saved().settings.refine
+
+
+def test_the_last_of_two_changes_of_page_wins(page, start, served):
+    _, store = served
+    start(with_keywords(reviews()), "results?")
+    links = page.get_by_test_id("stTopNavLink")
+    with store.database.transaction(write=True):
+        page.get_by_text("Use the text too").click()
+        expect(page.get_by_text("Working…")).to_be_attached()
+        links.filter(has_text="Export").last.click()
+        between_runs = "app => { app.dataset.testScriptState = 'notRunning' }"
+        page.get_by_test_id("stApp").evaluate(between_runs)
+        links.filter(has_text="Projects").last.click()
+    expect(page.get_by_text("All projects")).to_be_visible()

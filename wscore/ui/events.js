@@ -31,7 +31,8 @@ export default function listen({ data, parentElement, setStateValue }) {
   // So while it is busy, the change of page is sent as a call, which comes after them.
   on("click", (event) => {
     const link = event.target.closest?.(PAGE_LINKS);
-    const idle = document.querySelector("[data-test-script-state=notRunning]");
+    // The page also reads "not running" between two runs, while a call is still on its way.
+    const idle = !state.pending.length && document.querySelector("[data-test-script-state=notRunning]");
     if (!link || idle || event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
     event.stopPropagation();
