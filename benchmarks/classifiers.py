@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.corpora import Task, data_folder, load_task
+from wscore.downstream.auc import roc_auc
 from wscore.downstream.features import Features
 from wscore.downstream.linear import train_classifier
-from wscore.downstream.metrics import roc_auc
 from wscore.downstream.network import embed, network_scores
 from wscore.models.label_model import LabelModel
 

@@ -7,7 +7,7 @@ from scipy import sparse
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from wscore.downstream.metrics import roc_auc
+from wscore.downstream.auc import roc_auc
 
 
 class Reference:

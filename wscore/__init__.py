@@ -29,7 +29,7 @@ _HOMES = {
     "Votes": "votes",
     "add_texts": "project.texts",
     "attach_test": "project.texts",
-    "auc_change": "downstream.metrics",
+    "auc_change": "downstream.auc",
     "column_lfs": "lfs.finding",
     "dependency_effects": "project.effects",
     "dependency_table": "export.tables",

@@ -9,9 +9,9 @@ from sklearn.linear_model import Ridge
 from benchmarks.reference import Reference
 from tests.downstream.planted import index_of, planted_texts, soft_vote
 from wscore.downstream import linear
+from wscore.downstream.auc import roc_auc
 from wscore.downstream.features import Features
 from wscore.downstream.linear import train_classifier
-from wscore.downstream.metrics import roc_auc
 from wscore.errors import InputError
 from wscore.votes import Votes
 

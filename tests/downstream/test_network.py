@@ -3,8 +3,8 @@ import pytest
 
 from tests.downstream.planted import index_of, planted_texts
 from wscore.downstream import network
+from wscore.downstream.auc import roc_auc
 from wscore.downstream.features import Features
-from wscore.downstream.metrics import roc_auc
 from wscore.downstream.network import embed, network_scores
 
 

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from wscore.downstream.metrics import Auc, Calibration, LabelQuality, calibration
+from wscore.downstream.auc import Auc
+from wscore.downstream.metrics import Calibration, LabelQuality, calibration
 from wscore.errors import InputError
 from wscore.probabilities import predicted_classes
 from wscore.project.cache import stage

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from wscore import limits
-from wscore.downstream.metrics import Auc, roc_auc
+from wscore.downstream.auc import Auc, roc_auc
 from wscore.downstream.network import embed, network_scores
 from wscore.errors import InputError, is_list, require
 from wscore.project.cache import stage

@@ -11,7 +11,7 @@ from markupsafe import Markup
 from wscore import formats
 from wscore.charts.labels import label_counts_chart
 from wscore.charts.shifts import shift_histogram
-from wscore.downstream.metrics import AucChange, auc_change
+from wscore.downstream.auc import AucChange, auc_change
 from wscore.export.labels import label_counts
 from wscore.export.methods import count_sentence, method_sentences, model_notes
 from wscore.export.tables import chosen_table

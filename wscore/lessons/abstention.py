@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from wscore.downstream.auc import Auc, roc_auc
 from wscore.downstream.linear import train_classifier
-from wscore.downstream.metrics import Auc, roc_auc
 from wscore.factors.field import Field
 from wscore.factors.slots import Slots
 from wscore.formats import counted, score

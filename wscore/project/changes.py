@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wscore.downstream.metrics import Z_95
+from wscore.downstream.auc import Z_95
 from wscore.probabilities import predicted_classes, winners
 from wscore.project.cache import stage
 from wscore.project.evaluation import Evaluation

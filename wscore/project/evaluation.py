@@ -13,17 +13,11 @@ from wscore.analysis.summary import lf_summary
 from wscore.bound import PosteriorShift, posterior_shift
 from wscore.corpus.corpus import Corpus
 from wscore.corpus.index import TokenIndex
+from wscore.downstream.auc import Auc, roc_auc
 from wscore.downstream.features import Features
 from wscore.downstream.final import FinalLabels, fit_final
 from wscore.downstream.linear import Classifier, train_classifier
-from wscore.downstream.metrics import (
-    Auc,
-    ClassScores,
-    LabelQuality,
-    class_scores,
-    label_quality,
-    roc_auc,
-)
+from wscore.downstream.metrics import ClassScores, LabelQuality, class_scores, label_quality
 from wscore.downstream.space import TextSpace
 from wscore.downstream.tags.final import fit_tags
 from wscore.downstream.tags.text import TagText, fit_tag_text

@@ -6,7 +6,8 @@ from operator import attrgetter
 from markupsafe import Markup
 
 from wscore import formats
-from wscore.downstream.metrics import AucChange, LabelQuality, auc_change
+from wscore.downstream.auc import AucChange, auc_change
+from wscore.downstream.metrics import LabelQuality
 from wscore.errors import InputError
 from wscore.project.evaluation import Evaluation
 from wscore.ui.actions import rows_link

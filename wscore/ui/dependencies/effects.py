@@ -13,7 +13,7 @@ from markupsafe import Markup
 from wscore import formats
 from wscore.charts.gains import value_against_gain
 from wscore.charts.shifts import shift_histogram
-from wscore.downstream.metrics import auc_change
+from wscore.downstream.auc import auc_change
 from wscore.errors import InputError
 from wscore.factors.definitions import describe
 from wscore.models.base import Model

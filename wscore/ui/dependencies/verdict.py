@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from wscore import formats
-from wscore.downstream.metrics import auc_change
+from wscore.downstream.auc import auc_change
 from wscore.errors import InputError
 from wscore.factors.definitions import Dependency
 from wscore.project.candidates import chosen_functions

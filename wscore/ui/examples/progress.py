@@ -6,7 +6,8 @@ import streamlit as st
 from markupsafe import Markup
 
 from wscore import formats
-from wscore.downstream.metrics import Auc, LabelQuality
+from wscore.downstream.auc import Auc
+from wscore.downstream.metrics import LabelQuality
 from wscore.project.evaluation import Evaluation
 from wscore.project.own_labels import OwnLabel
 from wscore.project.teaching import TeachingEffect, teaching_effect

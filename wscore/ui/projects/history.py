@@ -7,7 +7,7 @@ import streamlit as st
 from markupsafe import Markup
 
 from wscore import formats
-from wscore.downstream.metrics import auc_change
+from wscore.downstream.auc import auc_change
 from wscore.errors import InputError
 from wscore.project.differences import differences
 from wscore.project.evaluation import Evaluation
