@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -9,7 +11,7 @@ from wscore.factors.definitions import FACTORS, Dependency
 from wscore.probabilities import softmax
 from wscore.structure.choose import choose_dependencies
 from wscore.structure.evidence import dependency_evidence
-from wscore.votes import Votes
+from wscore.votes import Column, Votes
 
 EIGHT = {"fixing": 2, "reinforcing": 2, "priority": 1, "bolstering": 2, "negated": 1}
 
@@ -115,3 +117,24 @@ def test_priority_is_not_given_to_an_lf_that_loses_most_disagreements():
     (pick,) = choose(truth.votes)
     assert pairs([pick.dependency]) == pairs(truth.dependencies)
     assert pick.dependency.factor != "priority"
+
+
+@pytest.mark.parametrize(
+    ("n_rows", "n_lfs", "n_classes", "n_votes"), [(8_000, 380, 200, 8), (19_000, 2_280, 2, 40)]
+)
+def test_the_largest_hosted_projects_are_chosen_for_in_little_memory(
+    n_rows, n_lfs, n_classes, n_votes
+):
+    random = np.random.default_rng(0)
+    lengths = random.exponential(n_votes / n_lfs, n_rows)  # long texts double the classes
+    fired = [np.flatnonzero(random.random(n_rows) < lengths) for _ in range(n_lfs)]
+    fired[n_classes] = fired[0]
+    columns = [Column(rows, np.full(len(rows), lf % n_classes)) for lf, rows in enumerate(fired)]
+    votes = Votes.from_columns(columns, n_rows, n_classes)
+    posterior = softmax(votes.tally())
+    tracemalloc.start()
+    picks = choose_dependencies(votes, posterior)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert pairs([picks[0].dependency]) == {frozenset(["lf_0", f"lf_{n_classes}"])}
+    assert peak < 200 * 2**20

@@ -36,17 +36,21 @@ def calibrated_posterior(
     members = sparse.csr_array(
         (np.ones(len(variable)), (variable, np.arange(len(variable)))), (len(power), len(variable))
     )
-    scores = None
+    counted = (states.T * counts).tocsc()
+    prior_mass = counted.sum(axis=1)[:, None] * (PRIOR_ROWS / counts.sum())
+    weights = None
     for _ in range(MAX_STEPS):
-        mass = (posterior + PRIOR_ROWS / counts.sum()) * counts[:, None]
-        sizes = mass.sum(axis=0)
-        rates = np.maximum(states.T @ mass / sizes, 1e-12)
+        sizes = counts @ posterior + PRIOR_ROWS
+        rates = np.maximum((counted @ posterior + prior_mass) / sizes, 1e-12)
         log_silent = np.log(np.maximum(1 - members @ rates, 1e-12))
-        weights = power[variable, None] * (np.log(rates) - log_silent[variable])
-        target = states @ weights + (power @ log_silent + np.log(sizes))
-        scores = target if scores is None else scores + STRIDE * (target - scores)
+        by_state = power[variable, None] * (np.log(rates) - log_silent[variable])
+        target = np.vstack([by_state, power @ log_silent + np.log(sizes)])
+        weights = target if weights is None else weights + STRIDE * (target - weights)
+        scores = states @ weights[:-1]
+        scores += weights[-1]
         previous, posterior = posterior, softmax(scores)
-        if (counts @ np.abs(posterior - previous)).sum() < TOLERANCE * counts.sum():
+        moved = np.abs(np.subtract(posterior, previous, out=scores), out=scores)
+        if (counts @ moved).sum() < TOLERANCE * counts.sum():
             break
     return posterior
 
