@@ -32,7 +32,7 @@ LEVELS = ["source", "joins", "kept", "rules"]
 def scores_of(task: Task) -> dict[str, float]:
     """With the rules alone, and with the final labels."""
     project = task.project()
-    projects = {"rules": project.with_settings(model="majority", refine=False), "final": project}
+    projects = {"votes": project.with_settings(model="majority", refine=False), "final": project}
     gold = task.scored.label.map(lambda names: [name for name in names if name in task.tags])
     return {name: macro_f1(labels_of(each, task.scored), gold) for name, each in projects.items()}
 

@@ -16,13 +16,13 @@ from wscore.downstream.tags.ranks import mean_on
 from wscore.downstream.tags.text import TagText
 
 WEIGHTS = {
-    "constant": 1.85,
-    "excess": 0.8,
-    "mean_excess": 0.48,
-    "skew": 0.82,
-    "lead": -1.6,
-    "top_share": -1.45,
-    "few_rows": -9.29,
+    "constant": 1.93,
+    "excess": 0.83,
+    "mean_excess": 0.47,
+    "skew": 0.81,
+    "lead": -1.61,
+    "top_share": -1.41,
+    "few_rows": -9.74,
 }
 SMALL_RATIO = 0.15
 """A ratio below about this one is taken to mean that the rules are complete."""
