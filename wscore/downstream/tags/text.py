@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from wscore.downstream.space import TextSpace
+from wscore.downstream.space import Regression, TextSpace
 from wscore.downstream.tags.keywords import context_scores, exclusive_terms, needed_terms
-from wscore.downstream.tags.ranks import cut_for, mean_on, standardised, unit_scale
+from wscore.downstream.tags.ranks import cut_for, standardised, unit_scale
 from wscore.downstream.tags.recapture import clearly_missed, roughly_missed
 from wscore.votes import ABSTAIN, Votes
 
@@ -22,10 +22,9 @@ CONTEXT_WEIGHT = 0.4
 """The first regression leans on the keywords, so the first guesses add this much of the context."""
 KNOWN_WEIGHT = 2.0
 """How many rows a known label counts for."""
-MEANING_WEIGHT = 1.0
-MEANING_RATIOS = (0.7, 1.0)
-"""Embeddings are left out at the first ratio of their lead for the found rows to the context's,
-and count in full from the second."""
+MEANING_RATIOS = (0.45, 0.65)
+"""Embeddings are left out at the first ratio of their agreement with the votes to the terms', and
+count as much as the terms from the second."""
 
 
 class Linear(NamedTuple):
@@ -64,15 +63,16 @@ def fit_tag_text(space: TextSpace, votes: Votes, known: np.ndarray) -> TagText:
     first, exclusive = targets(found), exclusive_terms(space, sampled)
     keywords = exclusive | needed_terms(space, sampled)
     context = standardised(context_scores(space, keywords, first), ~found)
-    meaning_weight = MEANING_WEIGHT * _suitability(space, first, found, context)
+    fits = _regressions(space, first)
+    meaning_weight = _suitability(fits, first[0])
 
     n_guesses = min(roughly_missed(context, found), MAX_GUESSED_SHARE * is_open.sum())
-    linear = _regression(space, first, found, meaning_weight)
+    linear = _summed(fits, found, meaning_weight)
     guide = standardised(linear.left_out + CONTEXT_WEIGHT * context, ~found)
     for _ in range(N_ROUNDS if n_guesses else 0):
         guesses = GUESS_WEIGHT * expit(guide - cut_for(guide[is_open], n_guesses))
         labels = np.where(is_open, guesses, found)
-        linear = _regression(space, targets(labels), found, meaning_weight)
+        linear = _summed(_regressions(space, targets(labels)), found, meaning_weight)
         guide = linear.left_out
 
     sizes = [*np.bincount(sampled.entries.lfs), *space.term_rows[exclusive]]
@@ -88,20 +88,19 @@ def fit_tag_text(space: TextSpace, votes: Votes, known: np.ndarray) -> TagText:
     )
 
 
-def _suitability(
-    space: TextSpace, targets: np.ndarray, found: np.ndarray, context: np.ndarray
-) -> float:
+def _regressions(space: TextSpace, targets: np.ndarray) -> list[Regression]:
+    return [space.on_terms(targets), space.on_embeddings(targets)]
+
+
+def _suitability(fits: list[Regression], targets: np.ndarray) -> float:
     """From 0 to 1, how much the embeddings count. Those of another language do not."""
-    meaning = standardised(space.on_embeddings(targets).left_out[0], ~found)
-    ratio = mean_on(meaning, found) / max(mean_on(context, found), 0.1)
-    return float(np.interp(ratio, MEANING_RATIOS, (0, 1)))
+    rows = np.ones(len(targets), bool)
+    by_terms, by_meaning = (standardised(fit.left_out[0], rows) @ targets for fit in fits)
+    return float(np.interp(by_meaning / max(by_terms, 1e-9), MEANING_RATIOS, (0, 1)))
 
 
-def _regression(
-    space: TextSpace, targets: np.ndarray, found: np.ndarray, meaning_weight: float
-) -> Linear:
+def _summed(fits: list[Regression], found: np.ndarray, meaning_weight: float) -> Linear:
     """The sum of the regressions on the terms and on the embeddings, each at a unit scale."""
-    fits = space.on_terms(targets), space.on_embeddings(targets)
     left_out = np.concatenate([fit.left_out for fit in fits], dtype=np.float32)
     factors = unit_scale(left_out, ~found) * np.array([1, meaning_weight], np.float32)
     factors *= unit_scale(factors @ left_out, ~found)
