@@ -7,6 +7,8 @@ scores on a quarter of the training file and never opens the test file.
 
 import argparse
 import json
+from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -53,6 +55,14 @@ def answered(project: wscore.Project, gold: pd.Series) -> wscore.Project:
     return project
 
 
+def uneven(project: wscore.Project) -> list[wscore.Project]:
+    """Two projects. In each, every other class keeps only its first rule."""
+    classes = wscore.Evaluation(project).votes.cast().argmax(axis=1)
+    is_first = ~pd.Series(classes).duplicated().to_numpy()
+    kept = [is_first | (classes % 2 == half) for half in (0, 1)]
+    return [replace(project, lfs=tuple(compress(project.lfs, each))) for each in kept]
+
+
 def labels_of(project: wscore.Project, scored: pd.DataFrame) -> pd.DataFrame:
     """What the project's labeler says of the scored rows."""
     return wscore.Labeler.from_project(project).label(scored.drop(columns="label")).to_pandas()
@@ -91,6 +101,8 @@ def measure(task: Path, develop: bool, embeddings: bool) -> dict[str, float]:
     scores = {name: macro_f1(each, scored.label) for name, each in labels.items()}
     if not project.multi_label:
         scores["calibration_error"] = calibration_error(labels["final"], scored.label)
+        each_half = [macro_f1(labels_of(each, scored), scored.label) for each in uneven(project)]
+        scores["uneven_rules"] = np.mean(each_half)
     return scores
 
 

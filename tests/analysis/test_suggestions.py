@@ -121,8 +121,10 @@ def test_from_one_rule_a_class_suggestions_are_right_and_honest(shared, name):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", benchmark.TASKS)
-def test_accepting_the_first_twenty_raises_macro_f1(shared, name):
-    result = benchmark.measure(*benchmark.seeded(shared, name))
+@pytest.mark.parametrize("embeddings", [False, True])
+def test_accepting_the_first_twenty_raises_macro_f1(shared, name, embeddings):
+    project, truth = benchmark.seeded(shared, name)
+    result = benchmark.measure(project.with_settings(embeddings=embeddings), truth)
     assert result["f1_after"] > result["f1_before"]
 
 
