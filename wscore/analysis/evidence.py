@@ -36,9 +36,7 @@ class Evidence(NamedTuple):
     share: np.ndarray  # that of its own group
     n_for: np.ndarray  # rows with a vote or a gold label for the group
     n_voted: np.ndarray  # and for any class
-    overruled: (
-        np.ndarray
-    )  # the share of its rows that have no gold label and another likeliest group
+    overruled: np.ndarray  # the share of its rows with no gold label and another likeliest group
     is_witnessed: np.ndarray  # whether `n_for` is more than chance would give
     nearness: np.ndarray  # by how much the group's nearest keyword is nearer than any other's
     is_near: np.ndarray

@@ -110,7 +110,8 @@ class Suggester:
     ) -> list[Suggestion]:
         """Up to `n` candidates that would add most, for one class or for each in turn."""
         evidence, labels = self._evidence, self._beliefs.labels
-        merit = self._merit() * (self._offered(rejected) & self._sound())
+        merit = self._merit() * self._offered(rejected)
+        merit *= self._sound(merit > 0)
         # With more classes than `n`, those that have the fewest votes must come first.
         n_votes = [0 if own is None else self._tally[:, own].sum() for own in labels]
         queues = [
@@ -166,23 +167,31 @@ class Suggester:
             return (lift > MIN_LIFT) * (2 * self._precision - 1).clip(min=0) ** POWER
         return (lift - MIN_LIFT).clip(min=0) ** 2
 
-    def _sound(self) -> np.ndarray:
-        """The candidates that have evidence, and that say more than their parts."""
+    def _sound(self, usable: np.ndarray) -> np.ndarray:
+        """The candidates that have evidence, do no harm, and say more than their parts."""
         candidates, evidence, parts = self._candidates, self._evidence, self._candidates.parts
         sound = candidates.whole & ~candidates.fillers
         if self._beliefs.measured:
             sound |= candidates.whole & (evidence.n_gold >= 2 * GOLD_ROWS)
             sound &= self._precision > MIN_PRECISION
-            is_checked = evidence.is_near | (evidence.n_gold >= GOLD_ROWS)
-            sound &= is_checked | (evidence.overruled <= MAX_OVERRULED)
         has_evidence = (evidence.is_witnessed | evidence.is_near) & ~self._inside_lfs
         sound &= has_evidence | self._unvoted[evidence.groups]
+        sound &= self._harmless(sound & usable)
         of_parts = evidence.shares[parts, evidence.groups[:, None]] * candidates.whole[parts]
         rise = evidence.share[:, None] - of_parts
         is_rival = sound[parts] & (evidence.groups[parts] == evidence.groups[:, None])
         is_lf = np.isin(parts, [place for place in self._lfs.values() if place >= 0])
         says_more = (rise > np.where(is_rival, RIVAL_MARGIN, PHRASE_MARGIN)) & ~is_lf
         return sound & ((parts < 0) | says_more).all(axis=1)
+
+    def _harmless(self, usable: np.ndarray) -> np.ndarray:
+        """The candidates within `MAX_OVERRULED`. A class with no usable one keeps its closest."""
+        evidence = self._evidence
+        is_checked = evidence.is_near | (evidence.n_gold >= GOLD_ROWS)
+        overruled = evidence.overruled * ~is_checked * self._beliefs.measured
+        least = np.ones(len(self._beliefs.labels))
+        np.minimum.at(least, evidence.groups[usable], overruled[usable])
+        return overruled <= np.maximum(least, MAX_OVERRULED)[evidence.groups]
 
     @property
     def _unvoted(self) -> np.ndarray:

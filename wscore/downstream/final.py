@@ -38,7 +38,10 @@ class FinalLabels:
     @property
     def left_out_proba(self) -> np.ndarray:
         """(n_rows, n_classes) `proba` without the row's own label."""
-        return softmax(np.log(self.proba + 1e-300) + (self.text_scores - self.fitted_text))
+        return softmax(
+            np.log(self.proba + np.finfo(self.proba.dtype).tiny)
+            + (self.text_scores - self.fitted_text)
+        )
 
     @property
     def nbytes(self) -> int:
