@@ -15,6 +15,13 @@ def classes_first(values: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(values.T) if values.shape[1] <= _FEW_CLASSES else values.T
 
 
+def take_rows(by_class: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """``by_class[:, rows]``, for an array in the layout that `classes_first` gives."""
+    if len(by_class) <= _FEW_CLASSES:
+        return by_class.take(rows, axis=1)
+    return by_class.T.take(rows, axis=0).T
+
+
 def product_by_class(left: np.ndarray, right: np.ndarray) -> np.ndarray:
     """``left @ right``, an (n_classes, n_rows) array, in the layout that `classes_first` gives."""
     return np.dot(left, right) if len(left) <= _FEW_CLASSES else (right.T @ left.T).T

@@ -5,7 +5,7 @@ import pyarrow as pa
 
 from wscore.corpus.index import TokenIndex
 from wscore.downstream.features import Features
-from wscore.downstream.final import fit_final
+from wscore.downstream.final import final_labels, fit_final
 from wscore.downstream.space import TextSpace
 from wscore.votes import Votes
 
@@ -55,8 +55,13 @@ def space_of(texts, n_train=None, embeddings=None):
 
 
 def fitted(texts, votes, n_train=None, embeddings=None, **given):
-    return fit_final(space_of(texts, n_train, embeddings), votes, soft_vote(votes), **given)
+    return fit_and_label(space_of(texts, n_train, embeddings), votes, soft_vote(votes), **given)
 
 
 def accuracy(fit, gold, rows=slice(None)):
     return (fit.left_out_proba.argmax(axis=1) == gold)[rows].mean()
+
+
+def fit_and_label(space, votes, posterior, *args, confidence=None, **given):
+    fit = fit_final(space, votes, posterior, *args, confidence=confidence, **given)
+    return final_labels(fit, space, votes, posterior, confidence)

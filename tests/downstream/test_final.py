@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from tests.downstream.planted import (
     accuracy,
     first_cues,
+    fit_and_label,
     fitted,
     index_of,
     keyword_votes,
@@ -16,7 +17,7 @@ from tests.downstream.planted import (
     space_of,
 )
 from wscore.downstream import corrections, self_training, space
-from wscore.downstream.final import fit_final
+from wscore.downstream.final import final_labels, final_proba, fit_final
 from wscore.downstream.final_model import FinalModel
 from wscore.downstream.metrics import calibration, class_scores
 from wscore.errors import InputError
@@ -234,7 +235,7 @@ def test_a_weak_column_whose_mistakes_follow_the_words_costs_nothing():
     assert 0.35 < misled.mean() < 0.45
     odds = np.exp(wider.tally(np.array([3.0] * 9 + [1.1])))  # what a label model should find
     posterior = odds / odds.sum(axis=1, keepdims=True)
-    fit = fit_final(space_of(texts), wider, posterior)
+    fit = fit_and_label(space_of(texts), wider, posterior)
     assert accuracy(fit, gold) > accuracy(fitted(texts, votes), gold) - 0.01
 
 
@@ -312,3 +313,16 @@ def test_a_damaged_model_is_refused():
                 FinalModel.from_arrays(damaged)
     with pytest.raises(InputError, match="damaged"):
         FinalModel.from_arrays(arrays | {"class_scores": np.array([0, np.nan])})
+
+
+@pytest.mark.parametrize("n_classes", [2, 40])
+def test_some_rows_alone_get_the_probabilities_that_they_have_among_all(n_classes):
+    texts, gold = planted_texts(1500, (1 / n_classes,) * n_classes)
+    random = np.random.default_rng(0)
+    votes = Votes.from_snorkel(np.where(random.random((1500, 3)) < 0.4, gold[:, None], -1))
+    confidence = {1: random.random(1500)}
+    given = space_of(texts, 1000), votes, soft_vote(votes)
+    fit = fit_final(*given, confidence=confidence)
+    whole = final_labels(fit, *given, confidence).proba
+    for rows in np.arange(1499, 1000, -3), np.arange(0, 1500, 7):
+        assert final_proba(fit, *given, confidence, rows) == pytest.approx(whole[rows], abs=1e-5)

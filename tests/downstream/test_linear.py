@@ -26,11 +26,10 @@ def test_the_solver_converges_to_ridge_regression(monkeypatch):
     monkeypatch.setattr(linear, "N_STEPS", 20)
     rng = np.random.default_rng(0)
     matrix = sparse.random_array((60, 15), density=0.3, rng=rng, dtype=np.float32, format="csr")
-    rows, targets = np.arange(10, 60), rng.random((50, 3))
+    rows, targets = np.arange(10, 60), rng.random((60, 3))
     weights = linear._ridge(matrix, rows, matrix[rows], targets, 2.0, np.ones(15, np.float32))
-    assert (
-        pytest.approx(Ridge(2.0).fit(matrix[rows].toarray(), targets).coef_, abs=1e-4) == weights.T
-    )
+    exact = Ridge(2.0).fit(matrix[rows].toarray(), targets[rows]).coef_
+    assert pytest.approx(exact, abs=1e-4) == weights.T
 
 
 @pytest.mark.parametrize("balance", [(0.5, 0.5), (0.95, 0.05), (0.6, 0.3, 0.1), (0.02,) * 50])
@@ -106,3 +105,15 @@ def test_auc_is_near_or_above_logistic_regression(shared, name):
     ours = roc_auc(classifier.scores(features)[votes.n_rows :], gold).value
     reference = Reference(texts[: votes.n_rows], texts[votes.n_rows :], gold)
     assert ours > reference.auc(proba, votes.covered) - 0.01
+
+
+def test_the_sparse_step_is_the_dense_one_for_labels_with_few_classes_a_row(monkeypatch):
+    texts, gold = planted_texts(2000, (0.02,) * 50)
+    proba = 0.7 * np.eye(50)[gold] + 0.3 * np.eye(50)[gold[::-1]]
+    covered = np.arange(2000) % 3 > 0
+    proba[~covered] = np.nan
+    monkeypatch.setattr(linear, "MAX_PRODUCTS", 0)
+    quick = trained(texts, proba, covered)[1]
+    assert not trained(texts, np.tile(proba[1], (2000, 1)))[1].weights.any()
+    monkeypatch.setattr(linear, "MANY_CLASSES", 50)
+    assert quick.weights == pytest.approx(trained(texts, proba, covered)[1].weights, abs=1e-3)

@@ -3,19 +3,19 @@ import numpy as np
 import wscore
 from tests.downstream.planted import (
     first_cues,
+    fit_and_label,
     fitted,
     keyword_votes,
     planted_texts,
     soft_vote,
     space_of,
 )
-from wscore.downstream.final import fit_final
 from wscore.downstream.queue import doubtful_labels, rows_to_label
 
 
 def queue(texts, keywords, n_classes, n, known=None, skip=None, n_train=None):
     space, votes = space_of(texts, n_train), keyword_votes(texts, keywords, n_classes)
-    fit = fit_final(space, votes, soft_vote(votes), known)
+    fit = fit_and_label(space, votes, soft_vote(votes), known)
     return fit, rows_to_label(space, fit, n, skip)
 
 

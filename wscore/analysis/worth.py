@@ -11,7 +11,7 @@ from wscore.factors.definitions import VALUES, situation
 from wscore.factors.graph import FactorValues
 from wscore.factors.slots import Slots
 from wscore.models.loglinear import LogLinearModel
-from wscore.probabilities import leaders, relabeled
+from wscore.probabilities import classes_first, leaders, relabeled, take_rows
 from wscore.votes import ABSTAIN, Votes, checked_gold
 
 _CELLS = 2**17
@@ -43,13 +43,16 @@ def lf_worth(model: LogLinearModel, votes: Votes, gold: Any = None) -> pd.DataFr
     patterns, counts, inverse = votes.patterns
     rows, lfs, _ = patterns.entries
     sole = patterns.n_votes[rows] == 1
-    # Arrays have the classes first, where NumPy reduces them quickest.
-    n_true = np.zeros((votes.n_classes, patterns.n_rows))
+    n_true = np.zeros((patterns.n_rows, votes.n_classes), np.float32)
     if gold is not None:
         known = np.flatnonzero((gold := checked_gold(gold, votes)) != ABSTAIN)
-        np.add.at(n_true.ravel(), gold[known] * patterns.n_rows + inverse[known], 1.0)
-    slots, scores = Slots.cast_in(patterns), model.row_scores(patterns).T.copy()
-    by_slot, places = model.vote_scores(slots.lfs, slots.classes).T, slots.one_hot(patterns).indices
+        np.add.at(n_true.ravel(), inverse[known] * votes.n_classes + gold[known], np.float32(1))
+    slots = Slots.cast_in(patterns)
+    places = slots.one_hot(patterns).indices
+    n_true, scores, by_slot = map(
+        classes_first,
+        (n_true, model.row_scores(patterns), model.vote_scores(slots.lfs, slots.classes)),
+    )
     before = leaders(scores.T)
     n_right = _n_right(before, n_true)
 
@@ -57,14 +60,14 @@ def lf_worth(model: LogLinearModel, votes: Votes, gold: Any = None) -> pd.DataFr
     flips, gain = np.zeros(len(rows), bool), np.zeros(len(rows))
     for start in range(0, len(rows), step := _CELLS // votes.n_classes):
         part = slice(start, start + step)
-        without = scores.take(rows[part], axis=1) - by_slot.take(places[part], axis=1)
+        without = take_rows(scores, rows[part]) - take_rows(by_slot, places[part])
         inside = (linked >= part.start) & (linked < part.stop)
         np.subtract.at(without.T, linked[inside] - start, lifts[inside])
         after = leaders(without.T) | sole[part]
-        changed = np.flatnonzero((after != before.take(rows[part], axis=1)).any(axis=0))
-        after, at = after.take(changed, axis=1), rows[part][changed]
-        flips[start + changed] = relabeled(before.take(at, axis=1), after)
-        gain[start + changed] = n_right[at] - _n_right(after, n_true.take(at, axis=1))
+        changed = np.flatnonzero((after != take_rows(before, rows[part])).any(axis=0))
+        after, at = take_rows(after, changed), rows[part][changed]
+        flips[start + changed] = relabeled(take_rows(before, at), after)
+        gain[start + changed] = n_right[at] - _n_right(after, take_rows(n_true, at))
 
     def total(values: np.ndarray) -> np.ndarray:
         return np.bincount(lfs, values, minlength=votes.n_lfs)

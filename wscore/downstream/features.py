@@ -19,6 +19,7 @@ MIN_ROWS = 2
 """A term must occur in this many training rows."""
 MAX_TERMS = 20_000
 """The most tokens, and the most pairs, that become features. The commonest are kept."""
+_FEW_COLUMNS = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,11 +114,14 @@ class Features:
         ).sum(axis=0)
         """(n_terms,) each feature's sum of squares over the training rows."""
 
-    def dot(self, weights: np.ndarray, rows: np.ndarray | None = None) -> np.ndarray:
-        """The features of `rows` (positions or a mask; all by default) times the weights."""
-        picked = slice(None) if rows is None else row_positions(rows, self.n_rows)
+    def dot(self, weights: np.ndarray, rows: np.ndarray | slice | None = None) -> np.ndarray:
+        """The features of `rows` (all by default) times the weights."""
+        picked = slice(None) if rows is None else rows
+        # For a few columns, picking rows out of a sparse matrix costs more than multiplying all.
+        if weights.shape[1] > _FEW_COLUMNS and not self.is_train[picked].any():
+            places = self._other_rows.searchsorted(row_positions(picked, self.n_rows))
+            return self._other[places] @ weights
         product = np.empty((self.n_rows, weights.shape[1]), np.float32)
-        # Picking rows out of a sparse matrix costs more than multiplying them all.
         if self.is_train[picked].any():
             product[self.train_rows] = self.train @ weights
         if not self.is_train[picked].all():

@@ -15,17 +15,30 @@ from wscore.votes import ABSTAIN, Votes
 
 
 @dataclass(frozen=True, eq=False)
-class FinalLabels:
-    """A fitted model, and what it says of each row of its corpus."""
+class FinalFit:
+    """A fitted model, before it has labeled any row."""
 
     model: FinalModel
+    n_unseen: int  # classes with no vote and no known label, apart from a default class
+    known: np.ndarray  # (n_rows,) the labels that it learned from, and -1 elsewhere
+    left_out: list[tuple[np.ndarray, np.ndarray]]  # rows, and text scores without their own labels
+
+    @property
+    def nbytes(self) -> int:
+        """Memory held, apart from the terms, which the features share."""
+        parts = [*vars(self).values(), *vars(self.model).values()]
+        parts += [text for _, text in self.left_out]
+        return sum(part.nbytes for part in parts if isinstance(part, np.ndarray))
+
+
+@dataclass(frozen=True, eq=False)
+class FinalLabels(FinalFit):
+    """A fitted model, and what it says of each row of its corpus."""
+
     proba: np.ndarray  # (n_rows, n_classes) just what `model.predict` gives
     labeled: np.ndarray  # (n_rows,) whether any evidence is behind that
     covered: np.ndarray  # (n_rows,) whether the row has a vote
-    n_unseen: int  # classes with no vote and no known label, apart from a default class
-    known: np.ndarray  # (n_rows,) the labels that it learned from, and -1 elsewhere
     fitted_text: np.ndarray  # (n_rows, n_classes) the text's part of `proba`
-    left_out: list[tuple[np.ndarray, np.ndarray]]  # rows, and that part without their own labels
 
     @property
     def text_scores(self) -> np.ndarray:
@@ -43,13 +56,6 @@ class FinalLabels:
             + (self.text_scores - self.fitted_text)
         )
 
-    @property
-    def nbytes(self) -> int:
-        """Memory held, apart from the terms, which the features share."""
-        parts = [*vars(self).values(), *vars(self.model).values()]
-        parts += [text for _, text in self.left_out]
-        return sum(part.nbytes for part in parts if isinstance(part, np.ndarray))
-
 
 def fit_final(
     space: TextSpace,
@@ -59,8 +65,8 @@ def fit_final(
     default_class: int | None = None,
     class_balance: np.ndarray | None = None,
     confidence: Confidence | None = None,
-) -> FinalLabels:
-    """Learn from the training rows, and label every row. Arrays cover the whole corpus.
+) -> FinalFit:
+    """Learn from the training rows. Arrays cover the whole corpus.
 
     Parameters
     ----------
@@ -82,20 +88,46 @@ def fit_final(
     weighed = with_confidence(posterior, votes, confidence, lines)
     training = SelfTraining(space, votes, weighed, taught, default_class)
     last = training.run(class_balance)
-    model, features = replace(last.model, confidence_lines=lines), space.features
-
-    sums = features.dot(model.term_weights)
-    text = model.text_scores(sums, features.familiarity, space.embeddings)
+    model = replace(last.model, confidence_lines=lines)
     left_out = [(space.sample, last.text.T)]
     if training.corrector and last.known_text is not None:
         left_out.append((training.corrector.rows, last.known_text.T))
+    return FinalFit(model, int(training.first.unseen.sum()), taught, left_out)
+
+
+def final_labels(
+    fit: FinalFit,
+    space: TextSpace,
+    votes: Votes,
+    posterior: np.ndarray,
+    confidence: Confidence | None = None,
+) -> FinalLabels:
+    """Label every row of the corpus that was fitted."""
+    model = fit.model
+    text = _text_scores(model, space, slice(None))
     return FinalLabels(
-        model=model,
+        **vars(fit),
         proba=model.probabilities(text, votes, posterior, confidence),
         labeled=model.labeled(votes, space.has_text),
         covered=votes.covered,
-        n_unseen=int(training.first.unseen.sum()),
-        known=taught,
         fitted_text=text.T,
-        left_out=left_out,
     )
+
+
+def final_proba(
+    fit: FinalFit,
+    space: TextSpace,
+    votes: Votes,
+    posterior: np.ndarray,
+    confidence: Confidence,
+    rows: np.ndarray,
+) -> np.ndarray:
+    """``final_labels(...).proba[rows]``, without the cost of the other rows."""
+    text = _text_scores(fit.model, space, rows)
+    confidence = {lf: stated[rows] for lf, stated in confidence.items()}
+    return fit.model.probabilities(text, votes.take(rows), posterior[rows], confidence)
+
+
+def _text_scores(model: FinalModel, space: TextSpace, rows: np.ndarray | slice) -> np.ndarray:
+    sums = space.features.dot(model.term_weights, rows)
+    return model.text_scores(sums, space.features.familiarity[rows], space.embeddings[rows])

@@ -15,6 +15,7 @@ from wscore.downstream.final_model import by_class, contrasts
 from wscore.downstream.first_labels import FirstLabels
 from wscore.downstream.shares import offsets_for, own_scores
 from wscore.downstream.space import TextSpace
+from wscore.factors.products import dense_product, from_entries
 from wscore.probabilities import product_by_class
 
 GUESS_WEIGHT = 0.5
@@ -72,8 +73,9 @@ def _scores_without_keywords(
     space: TextSpace, first: FirstLabels, targets: np.ndarray
 ) -> np.ndarray:
     """(n_classes - 1, n_sample) left-out scores from all terms but the rules' own words."""
-    voted = space.terms.T @ (first.votes.tally() > 0).astype(np.float32)
-    is_keyword = voted.max(axis=1) >= KEYWORD_SHARE * space.term_totals
+    rows, _, classes = first.votes.entries
+    voted = from_entries(np.ones(len(rows), bool), classes, rows, first.labels.shape)
+    is_keyword = dense_product(voted, space.terms).max(axis=0) >= KEYWORD_SHARE * space.term_totals
     return space.left_out_without(is_keyword & (space.term_rows >= MIN_KEYWORD_ROWS), targets)
 
 

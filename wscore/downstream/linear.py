@@ -11,11 +11,14 @@ from wscore.corpus.index import TokenIndex
 from wscore.downstream.features import Features, Terms
 from wscore.downstream.space import SEED
 from wscore.errors import InputError
+from wscore.factors.products import dense_product, from_entries
 
 N_STEPS = 3
 """Conjugate-gradient steps. A fixed number keeps the answer smooth in the labels."""
 MAX_PRODUCTS = 100_000_000
 """If the features' entries times the classes pass this, over two classes get only one step."""
+MANY_CLASSES = 32
+"""With more classes, that step takes a probability under twice the even share for 0."""
 N_CALIBRATION_ROWS = 2_000
 
 
@@ -64,7 +67,7 @@ def train_classifier(features: Features, proba: np.ndarray, covered: np.ndarray)
             "coverage flags. Give one of each for every training row."
         )
     targets = proba[:, 1:] if n_classes == 2 else proba
-    rows = np.flatnonzero(covered)
+    rows = np.flatnonzero(covered := np.asarray(covered, bool))
     if not len(rows):
         weights = np.zeros((features.train.shape[1], targets.shape[1]), np.float32)
         return Classifier(features.terms, weights, np.zeros(targets.shape[1]))
@@ -73,13 +76,12 @@ def train_classifier(features: Features, proba: np.ndarray, covered: np.ndarray)
     # penalty therefore keeps growing with the rows, though more slowly than the evidence does.
     penalty = max(len(rows) ** 0.5 / 8, 1.0)
     diagonal = features.squares * np.float32(len(rows) / n_train) + np.float32(penalty)
-    targets = targets.take(rows, axis=0)
     sample = np.random.default_rng(SEED).random(len(rows)) * len(rows) < N_CALIBRATION_ROWS
-    sampled = features.train[rows[sample]]
+    sampled, seen = features.train[rows[sample]], targets.take(rows[sample], axis=0)
     weights = _ridge(features.train, rows, sampled, targets, penalty, diagonal)
 
-    unseen = _left_out(sampled, sampled @ weights, targets[sample], diagonal)
-    slope, intercept = _sigmoids(unseen, targets[sample], targets.mean(axis=0))
+    unseen = _left_out(sampled, sampled @ weights, seen, diagonal)
+    slope, intercept = _sigmoids(unseen, seen, targets.mean(axis=0, where=covered[:, None]))
     return Classifier(features.terms, weights * slope.astype(np.float32), intercept)
 
 
@@ -108,22 +110,22 @@ def _ridge(
     update, so its length is measured on `sampled`, which is some of those rows of the matrix.
     """
 
-    def gradient(residuals: np.ndarray) -> np.ndarray:
-        everywhere = np.zeros((matrix.shape[0], targets.shape[1]), np.float32)
-        everywhere[rows] = residuals
-        return matrix.T @ everywhere
-
     def inner(a: np.ndarray, b: np.ndarray) -> np.ndarray:
         return np.einsum("ij,ij->j", a, b) + np.float32(1e-30)
 
-    residuals = np.subtract(targets, targets.mean(axis=0), out=np.empty(targets.shape, np.float32))
-    residuals[:, inner(residuals, residuals) < 1e-18] = 0  # rounding error is not a signal
-    weights = np.zeros((matrix.shape[1], targets.shape[1]), np.float32)
-    direction, previous = np.zeros_like(weights), np.ones(targets.shape[1], np.float32)
     n_columns = targets.shape[1]
     n_steps = 1 if n_columns > 1 and matrix.nnz * n_columns > MAX_PRODUCTS else N_STEPS
+    if n_steps == 1 and n_columns > MANY_CLASSES:
+        downhill = _sparse_gradient(matrix, rows, targets)
+    else:
+        targets = targets.take(rows, axis=0)
+        residuals = np.empty(targets.shape, np.float32)
+        np.subtract(targets, targets.mean(axis=0), out=residuals)
+        residuals[:, inner(residuals, residuals) < 1e-18] = 0  # rounding error is not a signal
+        downhill = _gradient(matrix, rows, residuals)
+    weights = np.zeros((matrix.shape[1], n_columns), np.float32)
+    direction, previous = np.zeros_like(weights), np.ones(n_columns, np.float32)
     for n_left in reversed(range(n_steps)):
-        downhill = gradient(residuals) - penalty * weights
         scaled = downhill / diagonal[:, None]
         size = inner(downhill, scaled)
         direction, previous = scaled + size / previous * direction, size
@@ -134,7 +136,26 @@ def _ridge(
         weights += step * direction
         if n_left:
             residuals -= step * centred
+            downhill = _gradient(matrix, rows, residuals) - penalty * weights
     return weights
+
+
+def _gradient(matrix: sparse.csr_array, rows: np.ndarray, residuals: np.ndarray) -> np.ndarray:
+    everywhere = np.zeros((matrix.shape[0], residuals.shape[1]), np.float32)
+    everywhere[rows] = residuals
+    return matrix.T @ everywhere
+
+
+def _sparse_gradient(matrix: sparse.csr_array, rows: np.ndarray, proba: np.ndarray) -> np.ndarray:
+    """`_gradient` of the centred probabilities, from the few in each row that stand out."""
+    n_classes = proba.shape[1]
+    at, classes = np.divmod(np.flatnonzero((proba > 2 / n_classes)[rows]), n_classes)
+    labels = from_entries(proba[rows[at], classes], classes, rows[at], (n_classes, len(proba)))
+    mean, square = labels.sum(axis=1) / len(rows), labels.power(2).sum(axis=1) / len(rows)
+    gradient = np.ascontiguousarray(dense_product(labels.astype(np.float32), matrix).T)
+    gradient -= _gradient(matrix, rows, np.ones((len(rows), 1))) * mean.astype(np.float32)
+    gradient[:, square - mean**2 < 1e-10 * square] = 0  # rounding error is not a signal
+    return gradient
 
 
 def _left_out(

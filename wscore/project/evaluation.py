@@ -15,12 +15,13 @@ from wscore.corpus.corpus import Corpus
 from wscore.corpus.index import TokenIndex
 from wscore.downstream.auc import Auc, roc_auc
 from wscore.downstream.features import Features
-from wscore.downstream.final import FinalLabels, fit_final
+from wscore.downstream.final import FinalFit, FinalLabels, final_labels, final_proba, fit_final
 from wscore.downstream.linear import Classifier, train_classifier
 from wscore.downstream.metrics import ClassScores, LabelQuality, class_scores, label_quality
 from wscore.downstream.space import TextSpace
 from wscore.downstream.tags.final import fit_tags
 from wscore.downstream.tags.text import TagText, fit_tag_text
+from wscore.downstream.vote_confidence import Confidence
 from wscore.errors import InputError, require
 from wscore.lfs.columns import vote_confidence
 from wscore.memo import cached_property
@@ -208,7 +209,7 @@ class Evaluation(Tracked):
         """The model of votes, text and hand labels together, whether or not the project uses it."""
         self._check_one_label("model of its final labels")
         if (tag := self.project.tag) is None:
-            return self._one_label_fit()
+            return self._final_labels()
         parent = self._parent
         return parent._tag_fits()[parent.classes.index(tag)] if parent else self._tag_fits()[0]
 
@@ -223,12 +224,20 @@ class Evaluation(Tracked):
         shares = [None if balance is None else float(balance[1]) for balance in balances]
         return fit_tags(self.space, [tag._tag_text() for tag in tags], shares)
 
-    @stage(megabytes=64)
-    def _one_label_fit(self) -> FinalLabels:
+    @stage(megabytes=32)
+    def _one_label_fit(self) -> FinalFit:
         project = self.project
         given = self.split.taught, project.rest_position, given_balance(project)
-        confidence = vote_confidence(project.active_lfs, self.corpus.table)
-        return fit_final(self.space, self.votes, self.posterior, *given, confidence)
+        return fit_final(self.space, self.votes, self.posterior, *given, self._stated_confidence)
+
+    @stage(megabytes=32)
+    def _final_labels(self) -> FinalLabels:
+        fit = self._one_label_fit()
+        return final_labels(fit, self.space, self.votes, self.posterior, self._stated_confidence)
+
+    @property
+    def _stated_confidence(self) -> Confidence:
+        return vote_confidence(self.project.active_lfs, self.corpus.table)
 
     @property
     def final(self) -> FinalLabels | None:
@@ -302,21 +311,19 @@ class Evaluation(Tracked):
         return self.final.model.class_balance if self.final else self.model.class_balance_
 
     @property
-    @stage(megabytes=8)
     def class_scores(self) -> ClassScores | None:
         """Each class's precision, recall and F1 on the live held-out rows. A blank is a miss."""
-        return self._class_scores(self.split.live)
+        return self._live_scores()[0]
 
     @property
-    @stage(megabytes=4)
     def quality(self) -> LabelQuality | None:
         """How right the final labels are on all the live held-out rows. A blank is wrong."""
-        return self._quality(self.split.live, self.class_scores)
+        return self._live_scores()[1]
 
     def final_scores(self) -> tuple[LabelQuality | None, Auc | None]:
         """`quality` and `roc_auc` on the rows that were kept back. Ask once, when you are done."""
         rows = self.split.final
-        return self._quality(rows, self._class_scores(rows)), self._roc_auc(rows)
+        return self._scores(rows)[1], self._roc_auc(rows)
 
     # Related projects
 
@@ -383,19 +390,33 @@ class Evaluation(Tracked):
             return None
         return roc_auc(self.classifier.scores(self.features, rows), self.split.gold[rows])
 
-    def _class_scores(self, rows: np.ndarray) -> ClassScores | None:
-        if not len(rows) or not self.labeled.any():
-            return None
-        if (tags := self.split.gold_tags) is not None:
-            return tag_scores(self.predicted_tags[rows], self.answered[rows], tags[rows])
-        return class_scores(self.predicted[rows], self.split.gold[rows], len(self.classes))
+    @stage(megabytes=12)
+    def _live_scores(self) -> tuple[ClassScores | None, LabelQuality | None]:
+        return self._scores(self.split.live)
 
-    def _quality(self, rows: np.ndarray, scores: ClassScores | None) -> LabelQuality | None:
-        if scores is None:
-            return None
-        tags = self.split.gold_tags
-        gold = np.eye(len(self.classes))[self.split.gold[rows]] if tags is None else tags[rows]
-        return overall_quality(scores, self.proba[rows], gold)
+    def _scores(self, rows: np.ndarray) -> tuple[ClassScores | None, LabelQuality | None]:
+        if not len(rows):
+            return None, None
+        proba, labeled = self._scored_probabilities(rows)
+        if not labeled.any():
+            return None, None
+        settings, tags = self.project.settings, self.split.gold_tags
+        decision = decide(proba, labeled[rows], settings.min_confidence, settings.multi_label)
+        if tags is not None:
+            scores = tag_scores(decision.tags, decision.answered, tags[rows])
+            return scores, overall_quality(scores, proba, tags[rows])
+        gold, n_classes = self.split.gold[rows], len(self.classes)
+        scores = class_scores(decision.predicted, gold, n_classes)
+        return scores, overall_quality(scores, proba, np.eye(n_classes)[gold])
+
+    def _scored_probabilities(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """`proba[rows]` and `labeled`. The other rows are labeled only when they are asked for."""
+        project = self.project
+        if project.multi_label or project.tag is not None or not project.settings.refine:
+            return self.proba[rows], self.labeled
+        fit, space, votes = self._one_label_fit(), self.space, self.votes
+        proba = final_proba(fit, space, votes, self.posterior, self._stated_confidence, rows)
+        return proba, fit.model.labeled(votes, space.has_text)
 
 
 def require_evaluation(value: object) -> None:

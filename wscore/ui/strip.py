@@ -95,9 +95,9 @@ def _final_labels(now: Evaluation, before: Evaluation | None) -> Markup:
 def _majority(now: Evaluation, headline: Callable[[LabelQuality], float]) -> str:
     """Majority vote's score. It says how much is blank, which is most of why that can be low."""
     majority = now.majority
-    if majority.quality is None:
+    if majority.quality is None or (scores := majority.class_scores) is None:
         return "from your own labels alone"
-    blank = 1 - majority.answered[now.split.live].mean()
+    blank = scores.confusion[..., -1].sum() / scores.confusion.sum()
     why = f", with {blank:.0%} left blank" if blank >= 0.005 else ""
     return f"majority vote {formats.percent(headline(majority.quality))}{why}"
 
