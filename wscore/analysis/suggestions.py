@@ -176,13 +176,14 @@ class Suggester:
             sound &= self._precision > MIN_PRECISION
         has_evidence = (evidence.is_witnessed | evidence.is_near) & ~self._inside_lfs
         sound &= has_evidence | self._unvoted[evidence.groups]
-        sound &= self._harmless(sound & usable)
         of_parts = evidence.shares[parts, evidence.groups[:, None]] * candidates.whole[parts]
         rise = evidence.share[:, None] - of_parts
-        is_rival = sound[parts] & (evidence.groups[parts] == evidence.groups[:, None])
+        is_rival = (sound & self._harmless(sound))[parts]
+        is_rival &= evidence.groups[parts] == evidence.groups[:, None]
         is_lf = np.isin(parts, [place for place in self._lfs.values() if place >= 0])
         says_more = (rise > np.where(is_rival, RIVAL_MARGIN, PHRASE_MARGIN)) & ~is_lf
-        return sound & ((parts < 0) | says_more).all(axis=1)
+        sound &= ((parts < 0) | says_more).all(axis=1)
+        return sound & self._harmless(sound & usable)
 
     def _harmless(self, usable: np.ndarray) -> np.ndarray:
         """The candidates within `MAX_OVERRULED`. A class with no usable one keeps its closest."""
