@@ -1,6 +1,8 @@
 """The strip of headline numbers above every working page."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from operator import attrgetter
 
 from markupsafe import Markup
@@ -29,9 +31,19 @@ ROC_AUC = (
 _SINCE_EDIT = "The change since the last edit."
 
 
+@dataclass
+class _Drawn:
+    """The version whose figures were last worked out."""
+
+    evaluation: Evaluation | None = None
+
+
 def draw_strip(session: Session) -> None:
     """Coverage, the final labels and ROC-AUC, with the last edit's effect and majority vote."""
     now, before = session.evaluation, _comparable(session)
+    if (drawn := session.state(_Drawn)).evaluation is not now:
+        _fit_side_by_side(now)
+        drawn.evaluation = now
     auc = _roc_auc(now, before, chosen_tag(session))
     show(_coverage(now, before), _final_labels(now, before), auc, css="strip")
 
@@ -49,6 +61,15 @@ def points_badge(change: float, tip: str = _SINCE_EDIT) -> Markup | str:
     """A change in a share, in percentage points. Nothing if it rounds to none."""
     points = round(100 * change, 2)
     return _badge(f"{formats.signed(points, 2)} pt", points, tip) if abs(points) > 0 else ""
+
+
+def _fit_side_by_side(now: Evaluation) -> None:
+    """Fill the caches on two cores. A classifier is mostly sparse products, which free the GIL."""
+    with ThreadPoolExecutor(1) as beside:
+        beside.submit(attrgetter("majority.roc_auc"), now)
+        _ = now.posterior
+        beside.submit(attrgetter("roc_auc"), now)
+        _ = now.quality
 
 
 def _comparable(session: Session) -> Evaluation | None:
