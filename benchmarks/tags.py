@@ -112,6 +112,7 @@ if __name__ == "__main__":
     sources = OTHER_SOURCES if args.others else SOURCES
     tasks = (task for name in sources for task in tasks_of(args.data / "tasks" / name))
     tasks = tasks if args.others else chain(tasks, planted_tasks())
+    tasks = (task for task in tasks if wscore.Evaluation(task.project()).coverage)
     if args.fit:
         report(left_out_scores(pd.concat(map(curves_of, tasks), ignore_index=True)))
     else:

@@ -7,10 +7,12 @@ from scipy.special import expit, log_expit
 from sklearn.metrics import f1_score
 
 from wscore import LF, Evaluation, Labeler, Project, load_corpus
+from wscore.downstream.space import TextSpace
 from wscore.downstream.tags.cuts import _logistic
-from wscore.downstream.tags.final import rivalry
+from wscore.downstream.tags.final import fit_tags, rivalry
 from wscore.downstream.tags.ranks import cut_for
 from wscore.downstream.tags.recapture import clearly_missed
+from wscore.downstream.tags.text import fit_tag_text
 
 TAGS = ("a", "b", "c", "d")
 N_WORDS = 40
@@ -140,3 +142,37 @@ def test_missed_rows_are_counted_only_where_they_stand_apart(recall, gap, expect
     found = truth & (rng.random(len(truth)) < recall)
     n_missed, context = (truth & ~found).sum(), rng.normal(gap * truth)
     assert clearly_missed(context, found) / n_missed == pytest.approx(expected, abs=0.15)
+
+
+@pytest.mark.parametrize("tells", [True, False])
+def test_embeddings_count_only_if_they_tell_the_tags_apart(tells):
+    texts, truth = topics(0)
+    evaluation, rng = Evaluation(project_of(texts)), np.random.default_rng(0)
+    counts = evaluation.features.train @ rng.standard_normal(
+        (len(evaluation.features.terms.idf), 96)
+    )
+    vectors = counts + 3 * truth @ np.eye(4, 96) if tells else rng.standard_normal(counts.shape)
+    space = TextSpace(evaluation.features, evaluation.index, vectors)
+    fits = [fit_tag_text(space, tag.votes, tag.split.taught) for tag in evaluation.tags]
+    for tag, final in zip(evaluation.tags, fit_tags(space, fits, [None] * 4), strict=True):
+        assert final.model.uses_embeddings == tells
+        proba, _ = final.model.predict(evaluation.index, tag.votes, tag.posterior, vectors)
+        np.testing.assert_allclose(proba, final.proba, atol=1e-4)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_any_small_project_has_probabilities_that_its_labeler_repeats(seed):
+    rng = np.random.default_rng(seed)
+    words = [*TAGS, "x", "y", "z"][: rng.integers(1, 8)]
+    texts = [
+        "a",
+        *(" ".join(rng.choice(words, rng.integers(0, 5))) for _ in range(rng.integers(30))),
+    ]
+    project = project_of(texts, 0).add_lfs(LF(tag, tag) for tag in TAGS[: rng.integers(1, 5)])
+    for row in rng.integers(0, len(texts), rng.choice([0, 1, 5, 60])):
+        project = project.label_row(row, [tag for tag in project.classes if rng.random() < 0.4])
+    if seed % 3 == 0:
+        project = project.with_settings(class_balance={"a": rng.choice([0.01, 0.5, 0.99])})
+    proba = Evaluation(project).proba
+    assert ((proba >= 0) & (proba <= 1)).all()
+    np.testing.assert_allclose(Labeler.from_project(project).predict_proba(texts), proba, atol=1e-3)
