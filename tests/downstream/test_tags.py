@@ -66,6 +66,7 @@ def test_complete_rules_are_left_nearly_alone(seed):
     project = project_of(texts, 0).add_lfs(LF(tag, tag) for tag in TAGS)
     assert score(project, *mentions(seed + 10)) > 0.9
     assert Evaluation(project).predicted_tags[truth].all()
+    assert Evaluation(project).for_tag("a").final.left_out_proba.min() > 0
 
 
 @pytest.mark.parametrize("share", [0.1, 0.3])

@@ -41,7 +41,7 @@ def line_for(
     covered, sampled = text.covered[sample], scores[sample]
     n_spare = np.inf if share is None else share * len(sample) - covered.sum()
     cut = cut_for(sampled[~covered], n_added if share is None else n_spare)
-    vote_cut = min(sampled[covered].min(initial=0), cut) - VOTE_MARGIN
+    vote_cut = float(sampled[covered].min(initial=min(cut, 0))) - VOTE_MARGIN
     if n_spare < 0:
         vote_cut = cut_for(sampled[covered], covered.sum() + n_spare)
     line = Line(SLOPE, -SLOPE * cut, -SLOPE * vote_cut)
