@@ -18,6 +18,7 @@ from wscore import (
 )
 from wscore.downstream.space import TextSpace
 from wscore.downstream.tags.text import N_ROUNDS
+from wscore.project.decision import decide
 from wscore.project.document import from_json, to_json
 from wscore.project.reasons import reasons_for
 
@@ -107,6 +108,12 @@ def test_the_reasons_and_the_labeler_give_the_projects_probabilities(tmp_path):
         reasons = reasons_for(evaluation.for_tag("card"), row)
         chance = expit(reasons.total if reasons.label else -reasons.total)
         assert chance == pytest.approx(evaluation.proba[row, 1], abs=1e-5)
+
+
+def test_confidence_is_the_chance_that_every_tag_is_right():
+    decision = decide(np.array([[0.9, 0.2], [0.6, 0.6]]), np.ones(2, bool), 0.5, multi_label=True)
+    np.testing.assert_allclose(decision.confidence, [0.72, 0.36])
+    assert decision.tags.tolist() == [[True, False], [False, False]]
 
 
 def test_a_column_of_votes_serves_each_tag_that_it_names():

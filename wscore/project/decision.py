@@ -23,7 +23,7 @@ class Decision:
         (n_rows,) False for a blank: a row with no evidence, a tie, or too little confidence.
     confidence
         (n_rows,) the probability of the likeliest class, or NaN with no evidence. With several
-        labels a row, that of the least certain tag's yes or no.
+        labels a row, the probability that every tag's yes or no is right.
     """
 
     predicted: np.ndarray
@@ -38,7 +38,7 @@ def decide(
     """Label rows by their (n_rows, n_classes) `proba`. Only the `labeled` ones have evidence."""
     by_class = classes_first(proba)
     if multi_label:
-        confidence = np.maximum(by_class, 1 - by_class).min(axis=0)
+        confidence = np.maximum(by_class, 1 - by_class).prod(axis=0)
         tags = by_class > 0.5 + TIE
         answered = labeled & (confidence >= min_confidence)
         predicted = np.full(len(proba), ABSTAIN)

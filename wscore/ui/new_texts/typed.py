@@ -18,7 +18,7 @@ from wscore.ui.widgets import text_box
 _MAX_CHARACTERS = 20_000
 _MOST_CLASSES = 6
 _CONFIDENCE = "The model's chance that this label is right."
-_TAG_CONFIDENCE = "The model's chance of being right about the tag that it is least sure of."
+_TAG_CONFIDENCE = "The model's chance of being right about every tag."
 
 
 @dataclass
