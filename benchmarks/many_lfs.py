@@ -1,4 +1,4 @@
-"""How the work behind the Dependencies page grows with the number of LFs, in CPU seconds.
+"""How an edit and the Dependencies page grow with the LFs and the classes, in CPU seconds.
 
 Usage: python -m benchmarks.many_lfs [DATA]
 """
@@ -12,9 +12,10 @@ import pandas as pd
 
 import wscore
 from benchmarks.corpora import data_folder
-from benchmarks.timing.inputs import paper_files, telling_words
+from benchmarks.timing.inputs import paper_files, telling_words, topics
 from wscore.project.candidates import Query, candidates
 from wscore.project.ranking import picks
+from wscore.project.rule_statistics import rule_notices, rule_statistics
 
 STEPS: dict[str, Callable[[wscore.Project], object]] = {
     "Edit": lambda project: wscore.Evaluation(project).roc_auc,
@@ -22,6 +23,15 @@ STEPS: dict[str, Callable[[wscore.Project], object]] = {
     "Edit, top 400": lambda project: wscore.Evaluation(wscore.with_top(project, 400)).roc_auc,
     "Edit, sorted table": lambda project: candidates(wscore.Evaluation(project), Query()),
     "Edit, choose for me": lambda project: picks(wscore.Evaluation(project)),
+}
+PARTS: dict[str, Callable[[wscore.Evaluation], object]] = {
+    "Edit, both scores": lambda one: (one.roc_auc, one.quality),
+    "With the LF page": lambda one: (
+        (one.majority.roc_auc, one.majority.quality),
+        (one.vote_quality, one.majority.vote_quality),
+        (rule_statistics(one), rule_notices(one)),
+    ),
+    "With all labels": lambda one: one.predicted,
 }
 
 
@@ -45,6 +55,15 @@ def measure(project: wscore.Project) -> dict[str, float]:
     return figures | {"Peak MB of the last two": peak / 2**20}
 
 
+def measure_edit(project: wscore.Project) -> dict[str, float]:
+    """An edit's scores, then the rest of what the LF page shows, then every row's label."""
+    runs = []
+    for lf in project.lfs[:6]:
+        edited = wscore.Evaluation(project.edit_lf(lf, pattern="plot twist"))
+        runs.append({name: _seconds(partial(part, edited)) for name, part in PARTS.items()})
+    return pd.DataFrame(runs).cumsum(axis=1).min().to_dict()
+
+
 def _seconds(work: Callable[[], object]) -> float:
     start = time.process_time()
     work()
@@ -52,7 +71,14 @@ def _seconds(work: Callable[[], object]) -> float:
 
 
 def main() -> None:
-    paper = paper_files(data_folder(__doc__)).project()
+    data = data_folder(__doc__)
+    paper = paper_files(data).project()
+    texts, rules = topics(data, 50_000, 200)
+    lfs = [wscore.LF(**rule) for rule in rules.to_pylist()]
+    many = wscore.Project(wscore.load_corpus(texts)).add_lfs(lfs)
+    edits = pd.DataFrame({"Plain": measure_edit(paper), "200 classes": measure_edit(many)})
+    print(edits.assign(Ratio=edits["200 classes"] / edits["Plain"]).round(3), end="\n\n")
+
     columns = {len(paper.lfs): measure(paper)}
     for n_lfs in (30 * len(paper.lfs), 4_990):
         words = telling_words(paper, n_lfs).to_pylist()

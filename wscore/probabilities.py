@@ -15,6 +15,11 @@ def classes_first(values: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(values.T) if values.shape[1] <= _FEW_CLASSES else values.T
 
 
+def empty_by_class(shape: tuple[int, ...], dtype: np.dtype) -> np.ndarray:
+    """An unfilled (n_classes, ...) array in the layout that `classes_first` gives."""
+    return np.empty(shape, dtype, "C" if shape[0] <= _FEW_CLASSES else "F")
+
+
 def take_rows(by_class: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """``by_class[:, rows]``, for an array in the layout that `classes_first` gives."""
     if len(by_class) <= _FEW_CLASSES:

@@ -18,7 +18,7 @@ from tests.downstream.planted import (
 )
 from wscore.downstream import corrections, self_training, space
 from wscore.downstream.final import final_labels, final_proba, fit_final
-from wscore.downstream.final_model import FinalModel
+from wscore.downstream.final_model import FinalModel, by_class, contrasts, contrasts_with
 from wscore.downstream.metrics import calibration, class_scores
 from wscore.errors import InputError
 from wscore.votes import Votes
@@ -326,3 +326,13 @@ def test_some_rows_alone_get_the_probabilities_that_they_have_among_all(n_classe
     whole = final_labels(fit, *given, confidence).proba
     for rows in np.arange(1499, 1000, -3), np.arange(0, 1500, 7):
         assert final_proba(fit, *given, confidence, rows) == pytest.approx(whole[rows], abs=1e-5)
+
+
+@pytest.mark.parametrize("n_classes", [2, 3, 40])
+def test_contrasts_are_applied_as_an_orthonormal_basis_would_be(n_classes):
+    random, basis = np.random.default_rng(0), contrasts(n_classes)
+    labels, shares = random.random((n_classes, 9)), random.dirichlet(np.ones(n_classes))
+    assert basis.T @ basis == pytest.approx(np.eye(n_classes) - 1 / n_classes, abs=1e-6)
+    assert by_class(labels[1:]) == pytest.approx(basis.T @ labels[1:], abs=1e-5)
+    expected = basis @ (labels - np.outer(shares, labels.sum(axis=0)))
+    assert contrasts_with(labels, shares) == pytest.approx(expected, abs=1e-5)

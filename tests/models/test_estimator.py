@@ -69,3 +69,11 @@ def test_no_kind_of_simulation_falls_far_below_majority_vote(kind):
     gains = [(score(LabelModel(), m) - score(MajorityVote(), m)).macro_f1 for m in matrices]
     assert min(gains) > -5
     assert np.mean(gains) > 0
+
+
+@pytest.mark.parametrize("one_class", [False, True])
+def test_the_single_precision_of_a_large_fit_changes_little(monkeypatch, one_class):
+    votes = simulate(20_000, 40, n_classes=8, one_class=one_class, coverage=(0.03, 0.1)).votes
+    exact = LabelModel().fit(votes).predict_proba(votes)
+    monkeypatch.setattr("wscore.models.default.estimator._MANY_CELLS", 0)
+    assert 0 < np.abs(LabelModel().fit(votes).predict_proba(votes) - exact).max() < 1e-3

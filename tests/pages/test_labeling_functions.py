@@ -427,3 +427,8 @@ def test_a_notice_about_the_model_leads_to_the_models_settings():
     app = page(texts("a b", "a", "b", "c").add_lfs([LF("a", "x"), LF("b", "y")]), "Notices")
     app = run(button(app, "Model settings").click())
     assert "Like majority" in text_of(app)
+
+
+def test_the_page_and_its_strip_label_only_the_rows_that_they_score(monkeypatch):
+    monkeypatch.delattr("wscore.project.evaluation.Evaluation._final_labels")
+    assert "Final labels, accuracy" in text_of(page())

@@ -73,9 +73,10 @@ def roc_auc(scores: np.ndarray, gold: np.ndarray) -> Auc | None:
         value, influence, ranks = _one_against_rest(margin, known == 1)
     else:
         value, influence, ranks = 0.0, np.zeros(len(rows)), np.zeros(len(rows))
+        by_class = np.ascontiguousarray(scores.T)
         for label in present:
             own = known == label
-            area, pull, places = _one_against_rest(np.ascontiguousarray(scores[:, label]), own)
+            area, pull, places = _one_against_rest(by_class[label], own)
             value += area
             influence += pull
             ranks[own] = places[own]

@@ -16,7 +16,7 @@ from wscore.downstream.features import Terms
 from wscore.downstream.space import unit_rows
 from wscore.downstream.vote_confidence import Confidence, with_confidence
 from wscore.errors import InputError
-from wscore.probabilities import classes_first, product_by_class, softmax
+from wscore.probabilities import classes_first, empty_by_class, softmax
 from wscore.votes import Votes
 
 VOTE_SMOOTHING = 0.05
@@ -128,18 +128,34 @@ class FinalModel:
 
 
 def contrasts(n_classes: int) -> np.ndarray:
-    """(n_classes - 1, n_classes) Helmert's orthonormal basis of the scores that add up to zero.
+    """(n_classes - 1, n_classes) an orthonormal basis of the scores that add up to zero.
 
-    Only differences between classes matter, so two classes need one column of weights.
+    Only differences between classes matter, so two classes need one column of weights. The basis is
+    the identity with the same numbers added to each row, so it is applied with no matrix product.
     """
-    basis = np.tri(n_classes - 1, n_classes, dtype=np.float32)
-    basis[np.arange(n_classes - 1), np.arange(1, n_classes)] = -np.arange(1, n_classes)
-    return basis / np.linalg.norm(basis, axis=1, keepdims=True)
+    return np.eye(n_classes - 1, n_classes, dtype=np.float32) + _added(n_classes)
 
 
 def by_class(scores: np.ndarray) -> np.ndarray:
     """(n_classes, ...) scores from those of the (n_classes - 1, ...) contrasts."""
-    return product_by_class(contrasts(len(scores) + 1).T, scores)
+    added, total = _added(len(scores) + 1), np.einsum("c...->...", scores)
+    result = empty_by_class((len(added), *total.shape), np.result_type(scores, added))
+    np.add(scores, added[0] * total, out=result[:-1])
+    result[-1] = added[-1] * total
+    return result
+
+
+def contrasts_with(labels: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """The contrasts of (n_classes, n_rows) labels, less those of labels in the given shares."""
+    apart = np.multiply(-shares[:, None], np.einsum("cr->r", labels), out=np.empty_like(labels))
+    apart += labels
+    added = _added(len(labels))
+    return apart[:-1] + (added[-1] - added[0]) * apart[-1]
+
+
+def _added(n_classes: int) -> np.ndarray:
+    last = -(n_classes**-0.5)
+    return np.array([*[(-1 - last) / (n_classes - 1)] * (n_classes - 1), last], np.float32)
 
 
 def vote_evidence(posterior: np.ndarray, voted: np.ndarray) -> np.ndarray:

@@ -11,12 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wscore.downstream.final_model import by_class, contrasts
+from wscore.downstream.final_model import by_class, contrasts_with
 from wscore.downstream.first_labels import FirstLabels
 from wscore.downstream.shares import offsets_for, own_scores
 from wscore.downstream.space import TextSpace
 from wscore.factors.products import dense_product, from_entries
-from wscore.probabilities import product_by_class
 
 GUESS_WEIGHT = 0.5
 """The standard deviation of the guess's scores, were the votes sure."""
@@ -61,10 +60,10 @@ def first_guess(
 
 def _equal_targets(first: FirstLabels) -> np.ndarray:
     """(n_classes - 1, n_sample) centred contrasts, in which every class weighs the same."""
-    seen, basis = ~first.unseen, contrasts(len(first.labels))
-    basis = (basis - (basis @ seen)[:, None] / max(int(seen.sum()), 1)) * seen
+    seen = (~first.unseen).astype(np.float32)
     weights = first.labels.max(axis=0) / (first.weights + np.float32(1e-9))
-    targets = product_by_class(basis / (first.labels @ weights + N_PLAIN_ROWS), first.labels)
+    scales = seen / (first.labels @ weights + N_PLAIN_ROWS)
+    targets = contrasts_with(scales[:, None] * first.labels, seen / max(seen.sum(), 1))
     targets *= weights
     return _centred(targets)
 

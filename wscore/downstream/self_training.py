@@ -12,12 +12,11 @@ from typing import NamedTuple
 import numpy as np
 
 from wscore.downstream.corrections import Corrector
-from wscore.downstream.final_model import FinalModel, by_class, contrasts
+from wscore.downstream.final_model import FinalModel, by_class, contrasts_with
 from wscore.downstream.first_guess import first_guess
 from wscore.downstream.first_labels import FirstLabels
 from wscore.downstream.shares import offsets_for, own_scores, shares_of
 from wscore.downstream.space import Regression, TextSpace
-from wscore.probabilities import product_by_class
 from wscore.votes import ABSTAIN, Votes
 
 N_ROUNDS = 4
@@ -185,8 +184,7 @@ def _targets(labels: np.ndarray) -> np.ndarray:
     present = labels.sum(axis=0)
     weights = (labels.max(axis=0) / (present + np.float32(1e-9))) ** 2
     mean = labels @ weights / (weights @ present + np.float32(1e-9))
-    basis = contrasts(len(labels))
-    targets = product_by_class(basis - (basis @ mean)[:, None], labels)
+    targets = contrasts_with(labels, mean)
     targets *= weights
     # Rounding error is not a signal, and would later be scaled up as if it were.
     return targets if max(targets.max(initial=0), -targets.min(initial=0)) > 1e-3 else 0 * targets

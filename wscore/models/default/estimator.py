@@ -33,6 +33,7 @@ MIN_LFS = 3
 _ENOUGH = MIN_LFS - 1e-9  # copies count as fractions, which add up with rounding errors
 _STEPS = (4, 80)  # at most, where the class balance is held fixed and where it is estimated
 _FAINT = 3e-4  # a sum of squared correlations that is too small to judge keywords' fit by
+_MANY_CELLS = 2_000_000  # patterns times classes, above which the E-step is in single precision
 
 
 class Estimate(NamedTuple):
@@ -98,7 +99,8 @@ class _Fit:
         self._balance, self._constants = balance, constants
         self._n_rows = n_rows = float(counts.sum())
         self.slots = slots = Slots(similarity.cast > 0)
-        self._one_hot = slots.one_hot(votes)
+        precision = np.float32 if votes.n_rows * votes.n_classes > _MANY_CELLS else float
+        self._one_hot = slots.one_hot(votes).astype(precision, copy=False)
         self._by_slot = self._one_hot.T
         keywords = as_written(similarity, n_rows, constants)
         self._firing = Firing(similarity, keywords, n_rows, constants)
@@ -119,12 +121,11 @@ class _Fit:
 
     def maximise(self, labels: np.ndarray, trust: float) -> np.ndarray:
         """The M-step, given the (n_patterns, n_classes) number of rows of each class."""
-        joint, sizes = self._by_slot @ labels, np.einsum("iy->y", labels)
+        joint, sizes = self._totals(labels)
         exposed = sizes
         if share := self._constants.length * (1 - self.identified) * (1 - trust):
             # A class whose texts are longer gives every keyword more chances to fire.
-            n_votes = self._votes.n_votes
-            by_votes = n_votes @ labels * self._n_rows / (self._counts @ n_votes)
+            by_votes = joint.sum(axis=0) * self._n_rows / (self._counts @ self._votes.n_votes)
             exposed = sizes + share * (by_votes - sizes)
         point = np.zeros_like(self.written)
         if self._firing.active:
@@ -160,7 +161,8 @@ class _Fit:
     def judge(self, point: np.ndarray) -> tuple[float, float]:
         """The trust that the plain fit earns, and the doubt that rival camps cast on it."""
         similarity, constants, labels = self._similarity, self._constants, self._expect(point)
-        joint, sizes = self._by_slot @ labels, np.einsum("iy->y", labels) + 1e-9
+        joint, sizes = self._totals(labels)
+        sizes += 1e-9
         sums, doubt = self._firing.misfit(self.slots.per_lf(joint), sizes), 0.0
         if self._choices:
             voters = self._choices.lfs
@@ -186,10 +188,16 @@ class _Fit:
             point[0] += tilt * np.log(self._votes.covered @ self.labels + 1)
         return point
 
+    def _totals(self, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The rows of each class, (n_slots, n_classes) with each vote and (n_classes,) in all."""
+        joint = (self._by_slot @ labels).astype(float, copy=False)
+        return joint, np.einsum("iy->y", labels, dtype=float)
+
     def _expect(self, point: np.ndarray) -> np.ndarray:
         """The E-step: (n_patterns, n_classes) the expected number of rows of each class."""
+        point = point.astype(self._one_hot.dtype, copy=False)
         scores = classes_first(self._one_hot @ point[1:])
         scores += point[0, :, None]
         expected = normalised(scores)
-        expected *= self._counts
+        expected *= self._counts.astype(point.dtype, copy=False)
         return np.ascontiguousarray(expected.T)
