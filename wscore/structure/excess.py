@@ -20,7 +20,7 @@ from wscore.votes import ABSTAIN, Votes
 BACKGROUND_WEIGHT = 0.04
 # Where only some pairs are tested, all those of this many LFs are, to show what is typical.
 _N_BROADEST = 100
-_BLOCK_CELLS = 2**19
+_BLOCK_CELLS, _GATHERED_CELLS = 2**19, 2**15
 
 
 class PairTests(NamedTuple):
@@ -109,16 +109,15 @@ def factor_contrast(factor: str) -> np.ndarray:
 
 def pair_products(of_j: np.ndarray, of_k: np.ndarray, j: np.ndarray, k: np.ndarray) -> np.ndarray:
     """``(of_j @ of_k.T)[j, k]`` for ascending j, with no matrix of LFs × LFs."""
-    step = max(_BLOCK_CELLS // max(len(of_k), 1), 1)
     products = np.empty(len(j))
-    for start in range(j[0], j[-1] + 1, step) if len(j) else ():
-        part, block = slice(*np.searchsorted(j, [start, start + step])), of_j[start : start + step]
-        n_pairs = part.stop - part.start
-        # For a few pairs of short rows, gathering costs less than the whole block's product.
-        if n_pairs * 16 < len(block) * len(of_k) and n_pairs * of_k.shape[1] <= _BLOCK_CELLS:
+    if len(j) * 32 < len(of_j) * len(of_k):  # gathering a few rows costs less
+        for start in range(0, len(j), step := _GATHERED_CELLS // of_k.shape[1] + 1):
+            part = slice(start, start + step)
             products[part] = np.einsum("pw,pw->p", of_j[j[part]], of_k[k[part]])
-        else:
-            products[part] = (block @ of_k.T)[j[part] - start, k[part]]
+        return products
+    for start in range(0, len(of_j), step := max(_BLOCK_CELLS // max(len(of_k), 1), 1)):
+        part = slice(*np.searchsorted(j, [start, start + step]))
+        products[part] = (of_j[start : start + step] @ of_k.T)[j[part] - start, k[part]]
     return products
 
 
