@@ -19,8 +19,10 @@ def test_peak_memory_is_the_commands_own():
 def test_every_timed_step_needs_a_fit_of_its_own(monkeypatch):
     project = wscore.example_project("rotten-tomatoes")
     _ = wscore.Evaluation(project).roc_auc, wscore.Evaluation(wscore.with_top(project, 3)).shift
-    fits, fit = [], wscore.LabelModel.fit
-    monkeypatch.setattr(wscore.LabelModel, "fit", lambda *a, **k: fits.append(1) or fit(*a, **k))
+    fits, fit = [], wscore.LabelModel.fit_from
+    monkeypatch.setattr(
+        wscore.LabelModel, "fit_from", lambda *a, **k: fits.append(1) or fit(*a, **k)
+    )
     steps.edits(project, steps.new_words(project)[:2])
     assert len(fits) >= 2
     fits.clear()
