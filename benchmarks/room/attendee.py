@@ -57,12 +57,13 @@ class Attendee:
             due += every
 
     def edit(self, late=0.0):
-        """Add an LF or toggle a dependency. Going to the page and typing are load, but untimed."""
+        """Add an LF or toggle a dependency. Going to the page and typing are timed apart."""
         # The first edit is a word of their own, which sets all their later results apart.
         if not self.added or self.visitor.page not in (WRITING, TOGGLING):
             self.visitor.run(page=WRITING)
         elif self.random.random() < CHANGES_PAGE:
-            self.visitor.run(page=TOGGLING if self.visitor.page == WRITING else WRITING)
+            with self._timing("page change"):
+                self.visitor.run(page=TOGGLING if self.visitor.page == WRITING else WRITING)
         change, expected = self._new_lf() if self.visitor.page == WRITING else self._toggle()
         with self._timing("edit", late):
             self.visitor.run(change)
@@ -123,7 +124,8 @@ class Attendee:
 
     def _new_lf(self):
         self.added.append(word := self.rules.pop())
-        self.visitor.type("Pattern", word)
+        with self._timing("preview"):
+            self.visitor.type("Pattern", word)
         return self.visitor.pressing("Add"), f"Added “{word}”"
 
     def _toggle(self):

@@ -66,3 +66,22 @@ def test_a_large_run_lets_another_by_while_it_waits_and_is_alone_again_after():
             assert has_begun.wait(30)
         order.append("first goes on")
     assert order == ["second begins", "second ends", "first goes on"]
+
+
+@pytest.mark.parametrize(("lead", "drawn"), [(60, ["edit", "look"]), (0, ["look", "edit"])])
+def test_all_clicks_are_taken_in_before_any_page_is_drawn_and_edits_lead(lead, drawn, monkeypatch):
+    monkeypatch.setattr("wscore.hosting.pacing.EDIT_LEAD_SECONDS", lead)
+    line, order = Line(head_start=60), []
+
+    def run(name):
+        with line.place():
+            order.append("click")
+            line.wait_to_draw(shows_edit=name == "edit")
+            order.append(name)
+
+    with ThreadPoolExecutor(2) as pool, line.place():
+        for n_waiting, name in enumerate(["look", "edit"], 1):
+            pool.submit(run, name)
+            while len(line._waiting) < n_waiting:
+                time.sleep(0.001)
+    assert order == ["click", "click", *drawn]

@@ -4,6 +4,7 @@ import streamlit as st
 
 from wscore.errors import InputError
 from wscore.hosting.first_project import starting_project
+from wscore.hosting.pacing import RUNS
 from wscore.hosting.stores import store_of
 from wscore.ui.events import dispatch
 from wscore.ui.session import Message, Session, resume
@@ -15,12 +16,14 @@ _KEY = "wscore-session"
 def start() -> Session:
     """Make or update this tab's session. The URL names its project, so a reload finds it again."""
     if _KEY in st.session_state:
-        wait_if_large(current(), as_last_drawn=True)
-        dispatch(current())  # first, since the user acted on the version that this tab showed
-        resume(current())
+        session, shown = current(), current().project
+        wait_if_large(session, as_last_drawn=True)
+        dispatch(session)  # first, since the user acted on the version that this tab showed
+        resume(session)
     else:
-        st.session_state[_KEY] = _new_session()
-    session = current()
+        session = st.session_state[_KEY] = _new_session()
+        shown = session.project
+    RUNS.wait_to_draw(shows_edit=session.project is not shown)
     if st.query_params.get("project") != session.project_id:
         st.query_params["project"] = session.project_id
     return session
