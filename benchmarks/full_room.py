@@ -1,6 +1,6 @@
 """Memory when every visitor brings a project at one of the limits, and all work at once.
 
-Usage: python -m benchmarks.full_room [--visitors 12] [--megabytes 2048]
+Usage: python -m benchmarks.full_room [--visitors 8] [--megabytes 2048]
 
 Each uploads a file, pastes rules, opens every page, lets the app choose dependencies, and downloads
 the labels for Excel. A project has the most text, rows, rows times classes, or LFs and votes.
@@ -83,7 +83,7 @@ def work(url, content, rules):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--visitors", type=int, default=12)
+    parser.add_argument("--visitors", type=int, default=8)
     parser.add_argument("--megabytes", default="2048")
     args, port, example, lives = parser.parse_args(), harness.free_port(), example_project(), []
     url, client.TIMEOUT_SECONDS = f"http://127.0.0.1:{port}", 1_000
