@@ -16,7 +16,7 @@ from wscore.hosting.download_files import keep_removing_expired
 from wscore.hosting.health import note_address
 from wscore.hosting.settings import Settings, is_loopback, read_settings
 from wscore.resources import use_one_blas_thread
-from wscore.work.memory import return_freed_memory
+from wscore.work.memory import return_freed_memory, share_freed_memory
 from wscore.work.queue import QUEUE
 from wscore.work.workers import Worker
 
@@ -30,6 +30,7 @@ async def lifespan(load_pages: Callable[[], object], _app: object) -> AsyncItera
     When the server stops, all work is left in the database's main file.
     """
     use_one_blas_thread()
+    share_freed_memory()  # for `streamlit run`. `wscore app` does it before any thread starts
     settings = read_settings()
     config.set_option("server.maxUploadSize", settings.upload_bytes // 2**20)
     if settings.shared:
