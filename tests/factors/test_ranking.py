@@ -7,7 +7,13 @@ import pytest
 from tests.factors.brute_force import phi
 from wscore.errors import InputError
 from wscore.factors.definitions import FACTORS
-from wscore.factors.ranking import rank_dependencies, rank_leaders, top_dependencies
+from wscore.factors.ranking import (
+    rank_dependencies,
+    rank_leaders,
+    rank_pairs,
+    rank_top,
+    top_dependencies,
+)
 from wscore.votes import Votes
 
 
@@ -97,3 +103,36 @@ def test_leaders_hold_every_row_above_their_cutoffs(keywords, block_cells, monke
     settled = [d for d in range(1, 200, 7) if ranking.settles_top(d)]
     assert 0 < len(settled) < 29
     assert all(top_dependencies(ranking.table, d) == top_dependencies(whole, d) for d in settled)
+
+
+def overlapping_votes(seed, density):
+    """Votes that say nothing of the gold labels, so that values are far below their bounds."""
+    rng = np.random.default_rng(seed)
+    matrix = np.where(rng.random((150, 30)) < density, rng.integers(3, size=(150, 30)), -1)
+    votes = Votes.from_snorkel(matrix, 3, [f"lf {number}" for number in rng.permutation(30)])
+    gold, posterior = rng.integers(-1, 3, size=150), rng.dirichlet(np.ones(3), 150)
+    return votes, gold, posterior if seed % 2 else None
+
+
+@pytest.mark.parametrize("density", [0, 0.08, 0.6])
+@pytest.mark.parametrize("seed", range(4))
+def test_the_top_is_found_a_block_at_a_time_with_the_same_ties(seed, density, monkeypatch):
+    monkeypatch.setattr("wscore.factors.overlaps._BLOCK_CELLS", 100)
+    given = overlapping_votes(seed, density)
+    whole = rank_dependencies(*given)
+    for d in (1, 4, 25, 1000):
+        found = rank_top(*given, d)
+        assert top_dependencies(found, d) == top_dependencies(whole, d)
+        assert len(found) <= 2 * d * len(FACTORS) ** 2
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_chosen_pairs_are_ranked_without_all_the_others(seed, monkeypatch):
+    monkeypatch.setattr("wscore.factors.overlaps._BLOCK_CELLS", 100)
+    votes, *labels = overlapping_votes(seed, 0.6)
+    pairs = np.arange(30).reshape(-1, 2)
+    wanted = {frozenset(votes.names[lf] for lf in pair) for pair in pairs}
+    whole = by_key(rank_dependencies(votes, *labels))
+    expected = {key: row[1:] for key, row in whole.items() if frozenset(key[:2]) in wanted}
+    found = by_key(rank_pairs(votes, *labels, pairs))
+    assert {key: row[1:] for key, row in found.items()} == expected

@@ -75,14 +75,24 @@ def count_overlaps(
             block = block.take(_above(interest(block), cutoffs))
         pairs = _joined([*parts, block])
         measures = interest(pairs)
-        highest = np.array([_highest_after(measure, most) for measure in measures])
+        highest = np.array([highest_after(measure, most) for measure in measures])
         cutoffs = highest if cutoffs is None else np.maximum(cutoffs, highest)
         parts = [pairs.take(_above(measures, cutoffs))]
     pairs = _joined(parts)
     return Shortlist(pairs.take(np.argsort(pairs.j * votes.n_lfs + pairs.k)), n_pairs, cutoffs)
 
 
-def _highest_after(values: np.ndarray, most: int) -> float:
+def each_block(votes: Votes, right: np.ndarray) -> Iterator[tuple[Overlaps, np.ndarray]]:
+    """All pairs, a block at a time, each block with its `j_right`. That costs a second product."""
+    rows, lfs, _ = votes.entries
+    rights = _Products(from_entries(1j * right + 1, rows, lfs, (votes.n_rows, votes.n_lfs)))
+    for block in _blocks(votes, np.ones(votes.n_rows), right):
+        if len(block.j):
+            start, stop = block.j[0], block.j[-1] + 1
+            yield block, rights.columns(start, stop).imag[block.k, block.j - start]
+
+
+def highest_after(values: np.ndarray, most: int) -> float:
     """The highest value that is not among the `most` highest, and at least 0."""
     values = values[values > 0]
     return float(np.partition(values, -most - 1)[-most - 1]) if len(values) > most else 0.0
@@ -142,3 +152,12 @@ class _Products:
             block = self._marked[first : first + _DENSE_ROWS].toarray()
             product += (block[:, start:stop] != 0).T.astype(float) @ block.view(float)
         return product.view(complex)
+
+    def columns(self, start: int, stop: int) -> np.ndarray:
+        """The dense products for every a, and b from `start` up to `stop`."""
+        part = self._marked[:, start:stop]
+        return (
+            self._by_column @ part.toarray()
+            if self._dense
+            else dense_product(self._by_column, part)
+        )

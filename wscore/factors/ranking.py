@@ -24,7 +24,7 @@ from wscore.factors.definitions import (
     VALUES,
     Dependency,
 )
-from wscore.factors.overlaps import MOST_PAIRS, Overlaps, count_overlaps
+from wscore.factors.overlaps import MOST_PAIRS, Overlaps, count_overlaps, each_block, highest_after
 from wscore.factors.slots import Slots
 from wscore.votes import ABSTAIN, Votes, checked_gold
 
@@ -35,11 +35,12 @@ class Ranking(NamedTuple):
     """The table of `rank_dependencies`, perhaps without the pairs that cannot be near its top.
 
     `cutoffs` is, for each factor, the highest value that a missing row can have, or None if no row
-    is missing.
+    is missing. `n_pairs` counts the ordered pairs that vote together, missing or not.
     """
 
     table: pd.DataFrame
     cutoffs: np.ndarray | None
+    n_pairs: int
 
     def settles_top(self, d: int) -> bool:
         """Whether `top_dependencies` is the same as from the whole table."""
@@ -84,24 +85,47 @@ def rank_leaders(
 
     Thousands of LFs have millions of pairs. Those `involving` one of the named LFs come first.
     """
-    if gold is None and posterior is None:
-        raise InputError("Ranking dependencies needs gold labels or class probabilities.")
-    labels = np.full(votes.n_rows, ABSTAIN) if gold is None else checked_gold(gold, votes)
-    if posterior is None and (labels == ABSTAIN).any():
-        votes, labels = votes.take(labels != ABSTAIN), labels[labels != ABSTAIN]
-    rows, _, classes = votes.entries
-    right = (labels[rows] == classes).astype(float)
-    if posterior is not None:
-        right = np.where(labels[rows] == ABSTAIN, posterior[rows, classes], right)
+    votes, right = _judged(votes, gold, posterior)
     n_fired = np.bincount(votes.entries.lfs, minlength=votes.n_lfs)
     named = np.isin(votes.names, involving) if len(involving) else None
     interest = partial(_highest_values, n_fired, named)
-    found, _, cutoffs = count_overlaps(votes, np.ones(votes.n_rows), right, interest, most)
-    pairs = _situations(votes, found, n_fired)
-    # Rounding lets equal values tie whatever the order in which they were summed.
-    values = (pairs.situations.T @ VALUES.T).round(8) + 0.0
-    table = _table(pairs, values.astype(np.int64) if posterior is None else values)
-    return Ranking(table, None if cutoffs is None else cutoffs[: len(FACTORS)])
+    found, n_pairs, cutoffs = count_overlaps(votes, np.ones(votes.n_rows), right, interest, most)
+    table = _table(_situations(votes, found, found.j_right), is_whole=posterior is None)
+    return Ranking(table, None if cutoffs is None else cutoffs[: len(FACTORS)], n_pairs)
+
+
+def rank_top(
+    votes: Votes, gold: ArrayLike | None, posterior: np.ndarray | None, d: int
+) -> pd.DataFrame:
+    """Rows of `rank_dependencies`, among them its top `d` of each factor.
+
+    Unlike `rank_leaders` it works out every value, but it holds only a block of them at a time.
+    """
+    votes, right = _judged(votes, gold, posterior)
+    ranks, best = name_ranks(votes.names), [np.zeros(0, int)] * (len(Overlaps._fields) + 1)
+    for block, j_right in each_block(votes, right):
+        *counts, j_right = map(np.concatenate, zip(best, (*block, j_right), strict=True))
+        pairs = Overlaps(*counts)
+        by_name, kept = ranks[pairs.j] * votes.n_lfs + ranks[pairs.k], []
+        for values in _values(_expected_rows(votes, pairs, j_right)).T:
+            # Twice d, since bolstering is listed for only one of a pair's two orders.
+            high = np.flatnonzero((values >= highest_after(values, 2 * d)) & (values > 0))
+            kept.append(high[np.lexsort((by_name[high], -values[high]))[: 2 * d]])
+        best = [column[np.unique(np.concatenate(kept))] for column in (*pairs, j_right)]
+    return _table(_situations(votes, Overlaps(*best[:-1]), best[-1]), is_whole=posterior is None)
+
+
+def rank_pairs(
+    votes: Votes, gold: ArrayLike | None, posterior: np.ndarray | None, pairs: np.ndarray
+) -> pd.DataFrame:
+    """Rows of `rank_dependencies`, among them those of some (n, 2) pairs of LFs, by position."""
+    votes, right = _judged(votes, gold, posterior)
+    wanted = np.zeros((votes.n_lfs, votes.n_lfs), bool)
+    wanted[pairs[:, 0], pairs[:, 1]] = wanted[pairs[:, 1], pairs[:, 0]] = True
+    found = count_overlaps(
+        votes, np.ones(votes.n_rows), right, lambda met: [wanted[met.j, met.k]], 2 * len(pairs)
+    ).pairs
+    return _table(_situations(votes, found, found.j_right), is_whole=posterior is None)
 
 
 def top_dependencies(table: pd.DataFrame, d: int) -> list[Dependency]:
@@ -161,26 +185,55 @@ def _highest_values(
     )
 
 
-def _situations(votes: Votes, found: Overlaps, n_fired: np.ndarray) -> _Pairs:
-    """Each pair's expected rows in each situation, with the pairs in the order of their names."""
-    ranks = name_ranks(votes.names)
-    order = np.argsort(ranks[found.j] * votes.n_lfs + ranks[found.k])
-    j_right, (j, k, n_both, n_agree, k_right, both_right) = found.j_right[order], found.take(order)
-    situations = np.zeros((VALUES.shape[1], len(j)))
-    situations[ONLY_K] = n_fired[k] - n_both
+def _judged(
+    votes: Votes, gold: ArrayLike | None, posterior: np.ndarray | None
+) -> tuple[Votes, np.ndarray]:
+    """The votes on the rows that count, and the chance that each of them is right."""
+    if gold is None and posterior is None:
+        raise InputError("Ranking dependencies needs gold labels or class probabilities.")
+    labels = np.full(votes.n_rows, ABSTAIN) if gold is None else checked_gold(gold, votes)
+    if posterior is None and (labels == ABSTAIN).any():
+        votes, labels = votes.take(labels != ABSTAIN), labels[labels != ABSTAIN]
+    rows, _, classes = votes.entries
+    right = (labels[rows] == classes).astype(float)
+    if posterior is not None:
+        right = np.where(labels[rows] == ABSTAIN, posterior[rows, classes], right)
+    return votes, right
+
+
+def _expected_rows(votes: Votes, found: Overlaps, j_right: np.ndarray) -> np.ndarray:
+    """(7, n_pairs) each pair's expected rows in each column of VALUES."""
+    _, k, n_both, n_agree, k_right, both_right = found
+    situations = np.zeros((VALUES.shape[1], len(k)))
+    situations[ONLY_K] = np.bincount(votes.entries.lfs, minlength=votes.n_lfs)[k] - n_both
     situations[BOTH_RIGHT] = both_right
     situations[SAME_WRONG] = n_agree - both_right
     situations[K_RIGHT] = k_right - both_right
     situations[J_RIGHT] = j_right - both_right
     situations[APART_WRONG] = n_both - n_agree - situations[K_RIGHT] - situations[J_RIGHT]
+    return situations
+
+
+def _values(situations: np.ndarray) -> np.ndarray:
+    """(n_pairs, n_factors). Rounding lets equal values tie, however they were summed."""
+    return (situations.T @ VALUES.T).round(8) + 0.0
+
+
+def _situations(votes: Votes, found: Overlaps, j_right: np.ndarray) -> _Pairs:
+    """The pairs in the order of their names."""
+    ranks = name_ranks(votes.names)
+    order = np.argsort(ranks[found.j] * votes.n_lfs + ranks[found.k])
+    j, k, n_both, n_agree, *_ = found = found.take(order)
+    situations = _expected_rows(votes, found, j_right[order])
     can_agree = Slots.cast_in(votes).can_agree(j, k)
     ranks = ranks.astype(np.min_scalar_type(-max(votes.n_lfs, 1)))
     n_agree, n_differ = n_agree.astype(np.int32), (n_both - n_agree).astype(np.int32)
     return _Pairs(sorted(votes.names), ranks[j], ranks[k], situations, n_agree, n_differ, can_agree)
 
 
-def _table(pairs: _Pairs, values: np.ndarray) -> pd.DataFrame:
-    """The cells of the (n_pairs, n_factors) `values` as rows. Thousands of LFs give millions."""
+def _table(pairs: _Pairs, is_whole: bool) -> pd.DataFrame:
+    """A row for each pair and factor. Values are whole numbers if they count gold labels."""
+    values = _values(pairs.situations).astype(np.int64 if is_whole else float, copy=False)
     listed = np.ones(values.shape, bool)
     listed[:, _BOLSTERING] = pairs.j < pairs.k
     cells = np.flatnonzero(listed)

@@ -11,7 +11,7 @@ from wscore.project.cache import always, stage
 from wscore.project.evaluation import Evaluation
 from wscore.project.examples import EXAMPLES, example_project
 from wscore.project.project import Project
-from wscore.project.ranking import value_table
+from wscore.project.ranking import leaders
 from wscore.project.suggester import candidates_of
 
 _OBJECTS_A_COLLECTION = 10_000  # a run leaves about 700, which by default starts a collection
@@ -27,7 +27,7 @@ def prepare() -> None:
     evaluation = Evaluation(starting_project())
     with suppress(InputError):  # the page will say why the model does not fit
         _ = evaluation.quality, evaluation.roc_auc, evaluation.majority.roc_auc
-        _ = evaluation.summary, value_table(evaluation)
+        _ = evaluation.summary, leaders(evaluation)
     if read_settings().shared:
         candidates_of(evaluation)
     # The libraries' objects live for good; without this every full collection would walk them.

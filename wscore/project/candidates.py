@@ -12,7 +12,7 @@ from wscore.factors.slots import Slots
 from wscore.project.cache import stage
 from wscore.project.effects import EFFECTS, toggle_effects
 from wscore.project.evaluation import Evaluation
-from wscore.project.ranking import evidence_table, leaders, top, values_among
+from wscore.project.ranking import evidence_table, leaders, top, values_of
 
 _KEY = ["lf_j", "lf_k", "factor"]
 # How many candidates are sorted by their effect: as many as the work allows, within these limits.
@@ -105,7 +105,7 @@ def _merges_twins(evaluation: Evaluation) -> bool:
 
 
 def _listed(evaluation: Evaluation, query: Query, words: list[tuple[str, ...]]) -> pd.DataFrame:
-    table, cutoffs = leaders(evaluation)
+    table, cutoffs, _ = leaders(evaluation)
     if cutoffs is not None and words:
         table = leaders(evaluation, MOST_PAIRS, min(words, key=len)).table
     kept = table["n_rows"].to_numpy() > 0
@@ -121,10 +121,11 @@ def _rows_of(evaluation: Evaluation, dependencies: Collection[Dependency]) -> pd
     """The value table's rows for these dependencies, with zeros for a pair that never meets."""
     if not dependencies:
         return leaders(evaluation).table.iloc[:0]
-    lfs = tuple(sorted({str(lf) for one in dependencies for lf in (one.lf_j, one.lf_k)}))
+    pairs = tuple(sorted({(str(one.lf_j), str(one.lf_k)) for one in dependencies}))
+    lfs = {lf for pair in pairs for lf in pair}
     types = leaders(evaluation).table.dtypes
     rows = pd.DataFrame([vars(one) for one in dependencies], columns=_KEY).astype(types[_KEY])
-    table = values_among(evaluation, lfs)
+    table = values_of(evaluation, pairs)
     near = table[table["lf_j"].isin(lfs) & table["lf_k"].isin(lfs)].astype(types[_KEY])
     zeros = {"value": 0, "n_rows": 0, "n_both": 0, "twin": "", "class_free": True}
     rows = rows.merge(near, on=_KEY, how="left").fillna(zeros).astype(types)

@@ -8,7 +8,15 @@ import pandas as pd
 from wscore.errors import require
 from wscore.factors.definitions import Dependency
 from wscore.factors.overlaps import MOST_PAIRS
-from wscore.factors.ranking import Ranking, check_d, rank_leaders, top_dependencies
+from wscore.factors.ranking import (
+    Ranking,
+    check_d,
+    rank_leaders,
+    rank_pairs,
+    rank_top,
+    top_dependencies,
+)
+from wscore.limits import MAX_DEPENDENCIES
 from wscore.project.cache import stage
 from wscore.project.evaluation import Evaluation
 from wscore.project.fitting import build_model
@@ -25,8 +33,8 @@ def ranks_on_gold(evaluation: Evaluation) -> bool:
 
 def value_table(evaluation: Evaluation) -> pd.DataFrame:
     """Every pair and factor type by its value v on the training rows: see `rank_dependencies`."""
-    table, cutoffs = leaders(evaluation)
-    return table if cutoffs is None else leaders(evaluation, None).table
+    ranking = leaders(evaluation)
+    return (ranking if ranking.cutoffs is None else leaders(evaluation, None)).table
 
 
 def leaders(
@@ -36,21 +44,22 @@ def leaders(
     return _leaders(reference(evaluation), ranks_on_gold(evaluation), most, involving)
 
 
-def values_among(evaluation: Evaluation, lfs: tuple[str, ...]) -> pd.DataFrame:
-    """The rows of `value_table` that join two of these LFs, among others."""
-    table, cutoffs = leaders(evaluation)
-    if cutoffs is None:
-        return table
-    return _values_among(reference(evaluation), ranks_on_gold(evaluation), lfs)
+def values_of(evaluation: Evaluation, pairs: tuple[tuple[str, str], ...]) -> pd.DataFrame:
+    """The rows of `value_table` for these pairs of LFs, among others."""
+    if (ranking := leaders(evaluation)).cutoffs is None:
+        return ranking.table
+    return _values_of(reference(evaluation), ranks_on_gold(evaluation), pairs)
 
 
 def top(evaluation: Evaluation, d: int) -> list[Dependency]:
     """The `d` dependencies of each type with the highest positive value."""
     check_d(d)
-    most = MOST_PAIRS
-    while d and not leaders(evaluation, most).settles_top(d):
-        most *= 8
-    return top_dependencies(leaders(evaluation, most).table, d) if d else []
+    if not d:
+        return []
+    if (ranking := leaders(evaluation)).settles_top(d):
+        return top_dependencies(ranking.table, d)
+    most = max(d, MAX_DEPENDENCIES)  # so that one pass serves every d
+    return top_dependencies(_top(reference(evaluation), ranks_on_gold(evaluation), most), d)
 
 
 def evidence_table(evaluation: Evaluation) -> pd.DataFrame:
@@ -124,10 +133,17 @@ def _leaders(
 
 
 @stage(megabytes=16)
-def _values_among(reference: Evaluation, on_gold: bool, lfs: tuple[str, ...]) -> pd.DataFrame:
+def _top(reference: Evaluation, on_gold: bool, d: int) -> pd.DataFrame:
+    return rank_top(reference.train_votes, *_labels(reference, on_gold), d)
+
+
+@stage(megabytes=16)
+def _values_of(
+    reference: Evaluation, on_gold: bool, pairs: tuple[tuple[str, str], ...]
+) -> pd.DataFrame:
     votes = reference.train_votes
-    part = votes.select([votes.position(name) for name in lfs])
-    return rank_leaders(part, *_labels(reference, on_gold), most=None).table
+    lfs, places = np.unique([[*map(votes.position, pair)] for pair in pairs], return_inverse=True)
+    return rank_pairs(votes.select(lfs), *_labels(reference, on_gold), places.reshape(-1, 2))
 
 
 @stage(megabytes=32)
