@@ -7,7 +7,7 @@ import pytest
 import wscore
 from tests.export.projects import KINDS, annotated_project
 from tests.project.samples import small_project
-from wscore import LF, Evaluation
+from wscore import LF, Evaluation, limits
 from wscore.export.labels import label_counts
 from wscore.export.tables import write_matrix
 from wscore.project.settings import MODELS
@@ -82,3 +82,13 @@ def test_report_says_how_the_labels_were_made_and_counts_them(kind, sentence):
     counts, table = label_counts(evaluation), wscore.labels_table(evaluation)
     assert (counts.n_blank, sum(counts[2:])) == (table["predicted"].null_count, table.num_rows)
     assert counts.n_untagged == table["predicted"].to_pylist().count([])
+
+
+def test_a_dependency_table_past_the_limit_is_refused(monkeypatch):
+    evaluation = Evaluation(small_project())
+    n_cells = wscore.dependency_table(evaluation).size
+    monkeypatch.setattr(limits, "in_force", limits.Limits(cells=n_cells))
+    assert wscore.dependency_table(evaluation).size == n_cells
+    monkeypatch.setattr(limits, "in_force", limits.Limits(cells=n_cells - 1))
+    with pytest.raises(limits.PastLimit, match=f"all dependencies: {n_cells:,}"):
+        wscore.dependency_table(evaluation)

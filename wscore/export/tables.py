@@ -7,10 +7,11 @@ import pandas as pd
 
 from wscore import limits
 from wscore.project.evaluation import Evaluation, require_evaluation
-from wscore.project.ranking import value_table
+from wscore.project.ranking import leaders, value_table
 
 _KEY = ["lf_j", "lf_k", "factor"]
 _CELLS_AT_A_TIME = 2**20
+_CELLS_A_PAIR = 45  # ten columns, in five rows for one order of the pair and four for the other
 
 
 def chosen_table(evaluation: Evaluation) -> pd.DataFrame:
@@ -25,6 +26,10 @@ def chosen_table(evaluation: Evaluation) -> pd.DataFrame:
 def dependency_table(evaluation: Evaluation) -> pd.DataFrame:
     """The whole ranking by v, with `on` and the fitted `weight` for the chosen dependencies."""
     require_evaluation(evaluation)
+    parts = evaluation.tags if evaluation.project.multi_label else [evaluation]
+    n_cells = sum(leaders(part).n_pairs for part in parts) * _CELLS_A_PAIR
+    what = "cells in the table of all dependencies"
+    limits.check_limit(n_cells, limits.in_force.cells, what, "Turn off some labeling functions.")
     if evaluation.project.multi_label:
         by_tag = {tag: dependency_table(evaluation.for_tag(tag)) for tag in evaluation.classes}
         return pd.concat(by_tag, names=["tag"]).reset_index("tag").reset_index(drop=True)
