@@ -39,3 +39,17 @@ def test_familiarity_falls_with_each_unknown_word():
     terms = Features(index_of(["a b", "a b"]), np.arange(2)).terms
     _, familiarity = terms.read(index_of(["a b", "a b new", "a new newer newest", "new", ""]))
     assert familiarity == pytest.approx(np.sqrt([1, 2 / 3, 1 / 4, 0, 0]))
+
+
+def test_reading_a_few_rows_at_a_time_gives_the_same_features(monkeypatch):
+    rng = np.random.default_rng(0)
+    texts = [
+        "".join(rng.choice([*"好吃难看 ", "a ", "b "], size)) for size in rng.integers(12, size=80)
+    ]
+    index, train = index_of(texts), rng.random(80) < 0.7
+    whole = Features(index, train)
+    monkeypatch.setattr("wscore.downstream.features._TOKENS_AT_A_TIME", 16)
+    parts = Features(index, train)
+    np.testing.assert_equal(parts.terms.to_arrays(), whole.terms.to_arrays())
+    np.testing.assert_equal(parts.familiarity, whole.familiarity)
+    assert len(whole.terms.pairs) > 10 and (parts.train != whole.train).nnz == 0

@@ -145,9 +145,14 @@ def _levels(index: TokenIndex, read: np.ndarray, is_character: np.ndarray) -> li
     """The candidates in rows `read`, by length. Only a common one can begin a longer one."""
     n_rows, n_vocabulary = len(read), len(index.vocabulary)
     shape = (index.n_rows, n_vocabulary)
-    picked = sparse.csr_array((index.spaced, index.tokens, index.offsets), shape)[read]
-    tokens, spaced = picked.indices, picked.data
-    rows = np.repeat(np.arange(n_rows, dtype=np.int32), np.diff(picked.indptr))
+    offsets = index.offsets.astype(np.int32)  # or else SciPy would copy all tokens to 64 bits
+    picked = sparse.csr_array((index.spaced, index.tokens, offsets), shape)[read]
+    tokens, rows = (
+        picked.indices,
+        np.repeat(np.arange(n_rows, dtype=np.int32), np.diff(picked.indptr)),
+    )
+    in_run = _both(is_character[tokens], rows) & ~picked.data
+    in_pair = in_run | _both((index.is_word & ~is_character)[tokens], rows)
     # Punctuation makes poor LFs, but a currency sign or an emoji can make a good one.
     signs = pc.match_substring_regex(index.vocabulary, r"^[\p{Sc}\p{So}]")
     starts = np.flatnonzero((index.is_word | signs.to_numpy(zero_copy_only=False))[tokens])
@@ -155,21 +160,19 @@ def _levels(index: TokenIndex, read: np.ndarray, is_character: np.ndarray) -> li
     keys = tokens[starts]
     levels = [_level(keys, rows[starts], n_rows)]
     for length in range(1, MAX_CHARACTERS):
-        first, following = tokens[starts], tokens.take(starts + length, mode="clip")
-        grows = is_character[first] & is_character[following] & ~spaced[starts + length - 1]
-        if length == 1:
-            is_word = index.is_word & ~is_character
-            grows |= is_word[first] & is_word[following]
-        grows &= (starts + length < len(rows)) & (
-            rows[starts] == rows.take(starts + length, mode="clip")
-        )
         # A hash table is several times quicker than a search for each of millions of keys.
-        beginnings = pd.Index(levels[-1].keys).get_indexer(keys[grows])
-        grows[grows] = beginnings >= 0
-        starts = starts[grows]
-        keys = beginnings[beginnings >= 0] * n_vocabulary + following[grows]
+        keys = pd.Index(levels[-1].keys.astype(keys.dtype)).get_indexer(keys)
+        grows = (keys >= 0) & (in_pair if length == 1 else in_run)[length - 1 :][starts]
+        starts, keys = starts[grows], keys[grows]
+        keys *= n_vocabulary
+        keys += tokens[length:][starts]
         levels.append(_level(keys, rows[starts], n_rows))
     return levels
+
+
+def _both(is_so: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Whether that holds of each token and of the next in its row."""
+    return np.append(is_so[:-1] & is_so[1:] & (rows[:-1] == rows[1:]), False)[: len(rows)]
 
 
 def _level(keys: np.ndarray, rows: np.ndarray, n_rows: int) -> _Level:

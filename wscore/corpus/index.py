@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from scipy import sparse
 
 from wscore.corpus.cells import as_text
@@ -89,8 +88,7 @@ class TokenIndex:
 
     def ids(self, terms: Sequence[str] | pa.Array) -> np.ndarray:
         """Each normalised term's id in the vocabulary, or -1."""
-        found = pc.index_in(pa.array(terms, pa.string()), value_set=self.vocabulary)
-        return found.fill_null(-1).to_numpy()
+        return np.array([next(iter(self.id_range(str(term))), -1) for term in terms], int)
 
     def id_range(self, term: str, prefix: bool = False) -> range:
         """The id of a normalised term, or the ids of all that start with it. May be empty."""

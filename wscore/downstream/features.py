@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ MIN_ROWS = 2
 MAX_TERMS = 20_000
 """The most tokens, and the most pairs, that become features. The commonest are kept."""
 _FEW_COLUMNS = 8
+_TOKENS_AT_A_TIME = 2**21
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,15 +44,11 @@ class Terms:
         """
         found = pc.index_in(index.vocabulary, self.tokens.cast(index.vocabulary.type))
         columns = found.fill_null(-1).to_numpy()
-        counts = _relabel(index.counts, columns, len(self.tokens))
-        n_unknown = np.diff(index.counts.indptr) - np.diff(counts.indptr)
-        if len(self.pairs):
-            paired = np.where(self._in_a_pair[columns], columns, -1)
-            rows, keys = _neighbours(index, paired, len(self.tokens))
-            counts = _with_pairs(counts, rows, keys, self._pair_keys)
-        matrix, lengths = _weighted(counts, self.idf)
-        whole = np.hypot(lengths, self.idf.max(initial=1) * np.sqrt(n_unknown))
-        return matrix, (lengths / np.maximum(whole, 1)).astype(np.float32)
+        blocks = [self._read_rows(index, columns, rows) for rows in _blocks(index)]
+        if len(blocks) == 1:
+            return blocks[0]
+        matrices, familiarity = zip(*blocks, strict=True)
+        return sparse.vstack(matrices, "csr"), np.concatenate(familiarity)
 
     def name(self, column: int) -> str:
         """The token, or the pair of tokens, that a feature column stands for."""
@@ -74,6 +72,20 @@ class Terms:
         if idf.shape != (len(tokens) + len(pairs),) or not (np.isfinite(idf) & (idf >= 1)).all():
             raise ValueError("The weights do not fit the terms.")
         return cls(tokens, pairs, idf)
+
+    def _read_rows(
+        self, index: TokenIndex, columns: np.ndarray, rows: slice
+    ) -> tuple[sparse.csr_array, np.ndarray]:
+        tokens = index.counts if rows == slice(0, index.n_rows) else index.counts[rows]
+        counts = _relabel(tokens, columns, len(self.tokens))
+        n_unknown = np.diff(tokens.indptr) - np.diff(counts.indptr)
+        if len(self.pairs):
+            paired = np.where(self._in_a_pair[columns], columns, -1)
+            places, keys = _neighbours(index, rows, paired, len(self.tokens))
+            counts = _with_pairs(counts, places, keys, self._pair_keys)
+        matrix, lengths = _weighted(counts, self.idf)
+        whole = np.hypot(lengths, self.idf.max(initial=1) * np.sqrt(n_unknown))
+        return matrix, (lengths / np.maximum(whole, 1)).astype(np.float32)
 
     @cached_property
     def _pair_keys(self) -> np.ndarray:
@@ -168,31 +180,50 @@ def _learn_terms(index: TokenIndex, is_train: np.ndarray) -> Terms:
     columns[kept] = np.arange(len(kept))
 
     paired = np.where(unspaced(index), columns, -1)
-    rows, keys = _neighbours(index, paired, len(kept))
-    known, keys = np.unique(keys[is_train[rows]], return_inverse=True)
-    occurrences = _counted(rows[is_train[rows]], keys, (index.n_rows, len(known)))
-    pair_frequency = np.bincount(occurrences.indices, minlength=len(known))
+    known, pair_frequency = _pair_frequencies(index, is_train, paired, len(kept))
     kept_pairs = commonest(pair_frequency, MIN_ROWS, MAX_TERMS)
 
     frequency = np.concatenate([frequency[kept], pair_frequency[kept_pairs]])
     idf = 1 + np.log((1 + is_train.sum()) / (1 + frequency))
-    pairs = np.column_stack(np.divmod(known[kept_pairs], max(len(kept), 1)))
+    pairs = np.column_stack(np.divmod(known[kept_pairs].astype(np.int64), max(len(kept), 1)))
     return Terms(index.vocabulary.take(kept), pairs, idf.astype(np.float32))
 
 
-def _neighbours(
-    index: TokenIndex, columns: np.ndarray, n_columns: int
+def _pair_frequencies(
+    index: TokenIndex, is_train: np.ndarray, columns: np.ndarray, n_columns: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Row and key (first column * n_columns + second) of neighbours that both have a column."""
+    """The keys of the training rows' `_neighbours`, ascending, and how many rows hold each."""
+    held = sparse.csr_array((1, max(n_columns**2, 1)), dtype=np.int32)
+    for rows in _blocks(index):
+        places, keys = _neighbours(index, rows, columns, n_columns)
+        cells = np.sort((keys * index.n_rows + places)[is_train[rows][places]])
+        keys, counts = np.unique(
+            cells[np.diff(cells, prepend=-1) > 0] // index.n_rows, return_counts=True
+        )
+        held += sparse.csr_array((counts.astype(np.int32), keys, [0, len(keys)]), held.shape)
+    return held.indices, held.data
+
+
+def _blocks(index: TokenIndex) -> list[slice]:
+    """One or more runs of rows, few enough that working on a run takes little memory."""
+    starts = np.flatnonzero(np.diff(index.offsets[:-1] // _TOKENS_AT_A_TIME)) + 1
+    return [slice(start, stop) for start, stop in pairwise([0, *starts, index.n_rows])]
+
+
+def _neighbours(
+    index: TokenIndex, rows: slice, columns: np.ndarray, n_columns: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Place in `rows` and key (first * n_columns + second) of neighbours that have columns."""
     eligible = columns >= 0
     if not eligible.any():
         return np.empty(0, np.int64), np.empty(0, np.int64)
-    inside = eligible[index.tokens]
-    starts = np.flatnonzero(inside[:-1] & inside[1:])
-    rows = index.rows_at(starts)
-    one_row = starts + 1 < index.offsets[rows + 1]
+    begin, end = index.offsets[[rows.start, rows.stop]]
+    inside = eligible[index.tokens[begin:end]]
+    starts = np.flatnonzero(inside[:-1] & inside[1:]) + begin
+    found = index.rows_at(starts)
+    one_row = starts + 1 < index.offsets[found + 1]
     first, second = (columns[index.tokens[starts[one_row] + step]] for step in (0, 1))
-    return rows[one_row], first.astype(np.int64) * n_columns + second
+    return found[one_row] - rows.start, first.astype(np.int64) * n_columns + second
 
 
 def _with_pairs(
