@@ -13,7 +13,7 @@ from wscore.factors.graph import FactorValues, Graph, weighted_graph
 from wscore.factors.slots import Slots
 from wscore.models.base import Model
 from wscore.models.loglinear import LogLinearModel
-from wscore.probabilities import classes_first
+from wscore.probabilities import classes_first, normalised
 from wscore.votes import Votes
 
 _CLEAR_LEAD = 1e-6  # in log-odds; a smaller lead may count as a tie
@@ -73,9 +73,10 @@ def posterior_shift(independent: Model, dependent: Model, votes: Votes) -> Poste
     spreads = patterns.one_hot @ vote_spreads.ravel() + class_spread
     spreads += np.bincount(rows, factor_spreads[owners], patterns.n_rows)
     per_row = np.tanh(spreads / 4)
-    change = after.predict_proba(votes) - before.predict_proba(votes)
-    observed = np.abs(classes_first(change)).max(axis=0)
-    labels, leads = _leads(before.row_scores(patterns))
+    scores = classes_first(before.row_scores(patterns))
+    later = scores if after is before else classes_first(after.row_scores(patterns))
+    observed = np.abs(normalised(later) - normalised(scores)).max(axis=0)[inverse]
+    labels, leads = _leads(scores)
     against = factors.against(weights, labels) + _votes_against(before, after, patterns, labels)
     safe = (leads > against + _CLEAR_LEAD)[inverse]
     return PosteriorShift(paper, sum(terms.values()), per_row[inverse], observed, terms, safe)
@@ -83,7 +84,7 @@ def posterior_shift(independent: Model, dependent: Model, votes: Votes) -> Poste
 
 def _leads(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """(n_rows,) each row's likeliest class, and by how much its score beats the next."""
-    scores = np.array(scores.T, order="C")
+    scores = np.array(scores, order="C")
     labels, best = scores.argmax(axis=0), scores.max(axis=0)
     scores[labels, np.arange(len(labels))] = -np.inf
     return labels, best - scores.max(axis=0)
@@ -93,12 +94,12 @@ def _votes_against(
     before: LogLinearModel, after: LogLinearModel, votes: Votes, labels: np.ndarray
 ) -> np.ndarray:
     """(n_rows,) what the class term's and each vote's change give any class above the label."""
-    slots, (rows, lfs, classes) = Slots.cast_in(votes), votes.entries
+    slots = Slots.cast_in(votes)
     by_vote = after.vote_scores(slots.lfs, slots.classes)
     by_vote -= before.vote_scores(slots.lfs, slots.classes)
-    above = (by_vote.max(axis=1, keepdims=True) - by_vote)[slots.index[lfs, classes], labels[rows]]
+    above = slots.one_hot(votes) @ (by_vote.max(axis=1, keepdims=True) - by_vote)
     by_class = after.class_term_ - before.class_term_
-    return np.bincount(rows, above, votes.n_rows) + (by_class.max() - by_class)[labels]
+    return above[np.arange(votes.n_rows), labels] + (by_class.max() - by_class)[labels]
 
 
 def _checked(model: Model, votes: Votes) -> LogLinearModel:

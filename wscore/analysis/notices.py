@@ -50,7 +50,6 @@ def lf_notices(
     if not votes.n_lfs:
         return []
     gold = np.full(votes.n_rows, ABSTAIN) if gold is None else checked_gold(gold, votes)
-    rows, lfs, _ = votes.entries
     cast = votes.cast()
     n_votes = cast.sum(axis=1)
     # The more LFs there are, the more of them look bad by luck. This keeps the chance of any
@@ -58,7 +57,7 @@ def lf_notices(
     z = NormalDist().inv_cdf(1 - 0.025 / votes.n_lfs)
 
     doubts = {} if model is None else dict(_against_weights(votes, cast, model))
-    unjudged = np.bincount(lfs, gold[rows] != ABSTAIN, votes.n_lfs) < MIN_GOLD
+    unjudged = (gold != ABSTAIN) @ votes.fired < MIN_GOLD
     if unjudged.any():
         doubts |= {lf: notice for lf, notice in _against_other_lfs(votes, z) if unjudged[lf]}
     doubts |= dict(_against_gold(votes, classes, gold, z))
@@ -103,8 +102,9 @@ def _against_gold(
 ) -> Iterator[tuple[int, Notice]]:
     """LFs whose precision is surely below, or surely near, that of guessing their class."""
     rows, lfs, voted = votes.entries
-    known = gold[rows] != ABSTAIN
-    lfs, voted, truth = lfs[known], voted[known], gold[rows[known]]
+    truth = gold[rows]
+    known = np.flatnonzero(truth != ABSTAIN)
+    lfs, voted, truth = lfs[known].astype(np.intp), voted[known].astype(np.intp), truth[known]
     sizes = np.bincount(gold[gold != ABSTAIN], minlength=votes.n_classes)
     shares = (sizes + 1) / (sizes + 1).sum()
     found = np.bincount(lfs * votes.n_classes + truth, minlength=votes.n_lfs * votes.n_classes)
@@ -171,15 +171,15 @@ def _opposed(votes: Votes, z: float) -> list[tuple[str, float, float]]:
     """The LFs with which the others surely agree less than by chance, and both those rates."""
     patterns, counts, _ = votes.patterns
     rows, lfs, voted = patterns.entries
-    n_others = patterns.n_votes[rows] - 1
-    agreeing = (patterns.tally()[rows, voted] - 1) / np.maximum(n_others, 1)
+    n_others = patterns.n_votes - 1
+    weights = counts / np.maximum(n_others, 1)
+    agreeing = ((patterns.tally() - 1) * weights[:, None]).take(rows * votes.n_classes + voted)
     cast = patterns.cast(counts)
     others = cast.sum(axis=0) - cast
     habits = others / np.maximum(others.sum(axis=1, keepdims=True), 1)
-    n_shared, n_agree, n_expected = (
-        np.bincount(lfs, counts[rows] * (n_others > 0) * share, votes.n_lfs)
-        for share in (1, agreeing, habits[lfs, voted])
-    )
+    shared = patterns.cast(counts * (n_others > 0))
+    n_shared, n_expected = shared.sum(axis=1), (shared * habits).sum(axis=1)
+    n_agree = np.bincount(lfs, agreeing, votes.n_lfs)
     # Good LFs that suit different kinds of text can fall a little short of chance.
     opposed = wilson_interval(n_agree, n_shared, z)[1] * n_shared < 0.9 * n_expected
     return [

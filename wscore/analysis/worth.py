@@ -11,7 +11,7 @@ from wscore.factors.definitions import VALUES, situation
 from wscore.factors.graph import FactorValues
 from wscore.factors.slots import Slots
 from wscore.models.loglinear import LogLinearModel
-from wscore.probabilities import classes_first, leaders, relabeled, take_rows
+from wscore.probabilities import TIE, classes_first, leaders, relabeled, take_rows
 from wscore.votes import ABSTAIN, Votes, checked_gold
 
 _CELLS = 2**17
@@ -42,7 +42,6 @@ def lf_worth(model: LogLinearModel, votes: Votes, gold: Any = None) -> pd.DataFr
     model.check_votes(votes)
     patterns, counts, inverse = votes.patterns
     rows, lfs, _ = patterns.entries
-    sole = patterns.n_votes[rows] == 1
     n_true = np.zeros((patterns.n_rows, votes.n_classes), np.float32)
     if gold is not None:
         known = np.flatnonzero((gold := checked_gold(gold, votes)) != ABSTAIN)
@@ -57,6 +56,17 @@ def lf_worth(model: LogLinearModel, votes: Votes, gold: Any = None) -> pd.DataFr
     n_right = _n_right(before, n_true)
 
     linked, lifts = _dependency_scores(model, patterns)
+    # Most votes are too weak to close their row's lead, and need no closer look.
+    strength = np.ptp(by_slot, axis=0).take(places)
+    np.add.at(strength, linked, np.ptp(classes_first(lifts), axis=0))
+    leads = scores.max(axis=0) - np.where(before, -np.inf, scores).max(axis=0)
+    leads[(before.sum(axis=0) > 1) | (patterns.n_votes == 1)] = 0
+    is_close = leads.take(rows) <= strength + 2 * TIE
+    close, matters = np.flatnonzero(is_close), is_close[linked]
+    rows, lfs, places = rows[close], lfs[close], places[close]
+    linked, lifts = close.searchsorted(linked[matters]), lifts[matters]
+    sole = patterns.n_votes[rows] == 1
+
     flips, gain = np.zeros(len(rows), bool), np.zeros(len(rows))
     for start in range(0, len(rows), step := _CELLS // votes.n_classes):
         part = slice(start, start + step)
