@@ -22,6 +22,7 @@ Call = NewType("Call", str)
 
 _KEY = "actions"
 _SCRIPT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+_JSON = json.JSONEncoder(default=lambda number: number.item())
 _HANDLERS: dict[str, Callable[..., object]] = {}
 
 
@@ -40,7 +41,7 @@ class Handler(Generic[P]):
         """What a button sends, to run it with these arguments."""
         if kwargs:
             raise TypeError(f"Give the arguments of {self.name} by position.")
-        return Call(json.dumps([self.name, *args], default=lambda number: number.item()))
+        return Call(_JSON.encode([self.name, *args]))
 
 
 def handler(run: Callable[Concatenate[Session, P], object]) -> Handler[P]:

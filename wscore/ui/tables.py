@@ -1,6 +1,7 @@
 """A glimpse of a large table, and of how its rows divide among the classes."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -58,6 +59,12 @@ def class_counts(
     if len(names) > _CLASSES:
         parts.append(tag("span", f"and {len(names) - _CLASSES} more classes", css="class-count"))
     return join(parts)
+
+
+def records(table: pd.DataFrame) -> list[dict[str, Any]]:
+    """``table.to_dict("records")``, which is several times slower for a page of rows."""
+    names = table.columns.tolist()
+    return [dict(zip(names, row, strict=True)) for row in table.to_numpy(object).tolist()]
 
 
 def _spread(n_rows: int) -> np.ndarray:

@@ -11,6 +11,8 @@ from wscore import formats
 from wscore.analysis.preview import example_rows
 from wscore.errors import InputError
 from wscore.lfs.lf import LF
+from wscore.project.cache import always, stage
+from wscore.project.evaluation import Evaluation
 from wscore.project.rule_statistics import rule_statistics
 from wscore.ui.actions import action, open_page, rows_link
 from wscore.ui.excerpts import highlighted
@@ -21,6 +23,7 @@ from wscore.ui.lfs.rule_list import RuleList, draw_change_all, draw_filters, lis
 from wscore.ui.markup import caption, chip, join, note, show, tag
 from wscore.ui.paging import paged
 from wscore.ui.session import Session
+from wscore.ui.tables import records
 
 PAGE_SIZE = 18
 
@@ -43,7 +46,7 @@ def draw_table(session: Session) -> None:
     if not project.lfs:
         _draw_first_steps(session)
         return
-    statistics = _statistics(session)
+    statistics = _statistics(session.evaluation)
     with st.container(horizontal=True, wrap=False, gap="xsmall", vertical_alignment="center"):
         draw_filters(session)
         listed = listed_lfs(session, statistics)
@@ -58,10 +61,11 @@ def draw_table(session: Session) -> None:
     columns = [name for name in _COLUMNS if name in ("name", "label", *statistics.columns)]
     if project.multi_label:
         columns.remove("conflict")  # a row may have any two tags
-    records = statistics[statistics.index.isin([lf.name for lf in shown])].to_dict("index")
-    lines = [_line(session, lf, records.get(lf.name), columns[2:]) for lf in shown]
+    original = drafting.current(session).original
+    editing = original.id if original else None
+    lines = _lines(session.evaluation, shown, columns[2:], project.classes, editing)
     with body:
-        show(tag("table", _titles(session, columns), *lines, css="numbers"), css="lf-table")
+        show(tag("table", _titles(session, columns), lines, css="numbers"), css="lf-table")
         if not listed:
             caption("No labeling function fits this search.")
 
@@ -86,11 +90,11 @@ def _draw_first_steps(session: Session) -> None:
     show(*lines, css="row-list previewed")
 
 
-def _statistics(session: Session) -> pd.DataFrame:
+def _statistics(evaluation: Evaluation) -> pd.DataFrame:
     try:
-        return rule_statistics(session.evaluation)
+        return rule_statistics(evaluation)
     except InputError:  # the table must still be there, to change what the model refuses
-        return session.evaluation.summary.set_index("lf")
+        return evaluation.summary.set_index("lf")
 
 
 def _titles(session: Session, columns: Sequence[str]) -> Markup:
@@ -105,8 +109,28 @@ def _titles(session: Session, columns: Sequence[str]) -> Markup:
     return tag("tr", *cells, tag("th"))
 
 
+@stage(megabytes=2, apart=always)
+def _lines(
+    evaluation: Evaluation,
+    lfs: list[LF],
+    columns: list[str],
+    classes: Sequence[str],
+    editing: str | None,
+) -> Markup:
+    """The table's body, which stays the same while a pattern is typed."""
+    statistics = _statistics(evaluation)
+    places = statistics.index.get_indexer(pd.Index([lf.name for lf in lfs]))
+    found = statistics.take(places[places >= 0])
+    by_name = dict(zip(found.index.tolist(), records(found), strict=True))
+    return join(_line(lf, by_name.get(lf.name), columns, classes, lf.id == editing) for lf in lfs)
+
+
 def _line(
-    session: Session, lf: LF, record: dict[Any, Any] | None, columns: Sequence[str]
+    lf: LF,
+    record: dict[Any, Any] | None,
+    columns: Sequence[str],
+    classes: Sequence[str],
+    is_edited: bool,
 ) -> Markup:
     verb = "Disable" if lf.enabled else "Enable"
     cells = [
@@ -121,12 +145,11 @@ def _line(
             css="lf-name",
             tip=f"Edit {lf.pattern or lf.name}",
         ),
-        chip(lf.label or "column", lf.label, session.project.classes),
+        chip(lf.label or "column", lf.label, classes),
         *(_cell(lf, record, column) if record else "" for column in columns),
         action(edits.delete.call(lf.id), "✕", css="remove", tip=f"Delete {lf.name}"),
     ]
-    editing = drafting.current(session).original
-    css = f"{'chosen' if editing and editing.id == lf.id else ''} {'' if lf.enabled else 'off'}"
+    css = f"{'chosen' if is_edited else ''} {'' if lf.enabled else 'off'}"
     return tag("tr", *(tag("td", cell) for cell in cells), css=css.strip())
 
 
