@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,7 @@ from wscore.project.evaluation import Evaluation
 from wscore.project.ranking import evidence_table, leaders, top, values_of
 
 _KEY = ["lf_j", "lf_k", "factor"]
+_NEVER_MEETS = {"value": 0, "n_rows": 0, "n_both": 0, "twin": "", "class_free": True}
 # How many candidates are sorted by their effect: as many as the work allows, within these limits.
 _FEWEST_SORTED, _MOST_SORTED = 40, 200
 _SORTING_CELLS = 20_000_000
@@ -122,20 +124,26 @@ def _rows_of(evaluation: Evaluation, dependencies: Collection[Dependency]) -> pd
     if not dependencies:
         return leaders(evaluation).table.iloc[:0]
     pairs = tuple(sorted({(str(one.lf_j), str(one.lf_k)) for one in dependencies}))
-    lfs = {lf for pair in pairs for lf in pair}
-    types = leaders(evaluation).table.dtypes
-    rows = pd.DataFrame([vars(one) for one in dependencies], columns=_KEY).astype(types[_KEY])
-    table = values_of(evaluation, pairs)
-    near = table[table["lf_j"].isin(lfs) & table["lf_k"].isin(lfs)].astype(types[_KEY])
-    zeros = {"value": 0, "n_rows": 0, "n_both": 0, "twin": "", "class_free": True}
-    rows = rows.merge(near, on=_KEY, how="left").fillna(zeros).astype(types)
-    return rows.sort_values("value", ascending=False, kind="stable")
+    leading, table = leaders(evaluation).table, values_of(evaluation, pairs)
+    types = {name: leading[name].dtype for name in _KEY}
+    if table is not leading:
+        table = table.astype(types)
+    columns = {
+        name: pd.Categorical([getattr(one, name) for one in dependencies], dtype=types[name])
+        for name in _KEY
+    }
+    wanted = _keys(pd.DataFrame(columns))
+    near = table[np.isin(_keys(table), wanted)]
+    places = pd.Index(_keys(near)).get_indexer(pd.Index(wanted))
+    for name, zero in _NEVER_MEETS.items():
+        columns[name] = near[name].array.take(places, allow_fill=True, fill_value=zero)
+    return pd.DataFrame(columns).sort_values("value", ascending=False, kind="stable")
 
 
 def _keys(table: pd.DataFrame) -> np.ndarray:
     """A number for each row's dependency. All tables of a project code their LFs alike."""
-    j, k, factor = (table[name].cat.codes.to_numpy().astype(np.int64) for name in _KEY)
-    return (j * len(table["lf_j"].cat.categories) + k) * len(FACTORS) + factor
+    j, k, factor = (cast(pd.Categorical, table[name].array) for name in _KEY)
+    return (j.codes.astype(np.int64) * len(j.categories) + k.codes) * len(FACTORS) + factor.codes
 
 
 def _evidence(evaluation: Evaluation, table: pd.DataFrame) -> np.ndarray:

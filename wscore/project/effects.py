@@ -86,13 +86,13 @@ def _effects(
         return effects
     graph, truth = Graph(votes, dependencies), _truth(evaluation)
     silent, present = np.flatnonzero(~patterns.covered), model.row_scores(patterns).T.copy()
-    before, leading = normalised(present), leaders(present.T)
+    before, leading = _moving_chances(present), leaders(present.T)
     taught = evaluation.split.taught[evaluation.split.train]
     for at, scores in enumerate(toggled_scores(model, votes, taught, graph, with_twins)):
         if scores is None:
             effects[at] = np.nan
             continue
-        shifts, now = normalised(scores), leaders(scores.T)
+        shifts, now = _moving_chances(scores), leaders(scores.T)
         shifts -= before
         shifts[:, silent], now[:, silent] = 0, leading[:, silent]
         rows = np.flatnonzero((now != leading).any(axis=0))
@@ -100,6 +100,13 @@ def _effects(
         gain = np.vdot(truth.take(rows, axis=1), _sole(new) - _sole(old))
         effects[at] = counts[rows] @ relabeled(old, new), max(shifts.max(), -shifts.min()), gain
     return effects[graph.as_given]
+
+
+def _moving_chances(scores: np.ndarray) -> np.ndarray:
+    """Probabilities, up to a constant. Two classes move equally far, so the second will do."""
+    if len(scores) > 2:
+        return normalised(scores)
+    return 0.5 * np.tanh(0.5 * (scores[1:] - scores[:1]))
 
 
 def _sole(leading: np.ndarray) -> np.ndarray:

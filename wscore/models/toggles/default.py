@@ -57,8 +57,7 @@ def default_scores(
             yield present[:, :n_rows]
             continue
         rescaled = effect - scale * stages.effect
-        scores = rescaled * whole
-        scores += start
+        scores = start + rescaled * whole if rescaled else start.copy()
         toggles.add_change(scores, at, change, effect)
         for correction in corrections:
             correction.apply(scores)

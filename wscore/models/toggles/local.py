@@ -62,6 +62,13 @@ class Toggles:
         shape = votes.n_classes * votes.n_rows, votes.n_lfs
         return sparse.csc_array((np.ones(len(rows)), (cells, lfs)), shape)
 
+    @cached_property
+    def _cells(self) -> dict[int, np.ndarray]:
+        """The rows of `by_cell` at which each toggled LF votes."""
+        columns = {lf: self.votes.column(lf) for lf in np.union1d(self.graph.j, self.graph.k)}
+        n_rows = self.votes.n_rows
+        return {lf: one.classes.astype(np.intp) * n_rows + one.rows for lf, one in columns.items()}
+
     def among_present(self, places: np.ndarray) -> np.ndarray:
         """(n, m) true at each toggle's one place in the model's graph, unless that is -1."""
         return (self.present == places[:, None]) & (self.present >= 0)
@@ -75,8 +82,7 @@ class Toggles:
         scores += share * change.class_term[at, :, None]
         lfs = self.graph.j[at], self.graph.k[at]
         for lf, accuracy in zip(lfs, change.accuracy[at], strict=True):
-            cells = self.by_cell.indices[slice(*self.by_cell.indptr[lf : lf + 2])]
-            np.add.at(scores.ravel(), cells, 2 * share * accuracy)
+            np.add.at(scores.ravel(), self._cells[lf], 2 * share * accuracy)
         self.factors.add_scores(scores, at, share * change.new[at])
         for place, weight in zip(self.present[at], change.present[at], strict=True):
             if weight:

@@ -23,7 +23,7 @@ from wscore.project.changes import count_flips, safe_share
 from wscore.project.evaluation import Evaluation
 from wscore.ui.actions import button, rows_link
 from wscore.ui.dependencies.edits import toggle
-from wscore.ui.dependencies.rows import rows_of
+from wscore.ui.dependencies.rows import rows_listed
 from wscore.ui.dependencies.verdict import draw_majority_warning
 from wscore.ui.dependencies.view import sorted_evaluation
 from wscore.ui.excerpts import highlighted, voters
@@ -208,7 +208,7 @@ def _draw_moved(evaluation: Evaluation, palette: Sequence[str]) -> None:
 def _offer_first_toggle(evaluation: Evaluation) -> None:
     best = candidates(evaluation, Query())
     text = "No dependency is on, so the model treats every labeling function as independent."
-    rows = [row for row in rows_of(evaluation, dependencies_in(best.head(1))) if row.gain >= 0.5]
+    rows = [row for row in rows_listed(evaluation, best.head(1), True) if row.gain >= 0.5]
     if not rows:
         note(f"{text} None of the promising ones would make more labels right on its own.")
         return

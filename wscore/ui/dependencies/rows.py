@@ -10,7 +10,13 @@ from markupsafe import Markup
 from wscore import formats
 from wscore.errors import InputError
 from wscore.factors.definitions import Dependency
-from wscore.project.candidates import Query, candidates, chosen_functions, row_effects
+from wscore.project.candidates import (
+    Query,
+    candidates,
+    chosen_functions,
+    dependencies_in,
+    row_effects,
+)
 from wscore.project.effects import EFFECTS
 from wscore.project.evaluation import Evaluation
 from wscore.ui.markup import chip, tag
@@ -64,6 +70,18 @@ def rows_of(evaluation: Evaluation, dependencies: list[Dependency]) -> list[Row]
         effects = row_effects(evaluation, dependencies)
     except InputError:
         effects = np.full((len(dependencies), len(EFFECTS)), np.nan)
+    return _rows(evaluation, dependencies, effects)
+
+
+def rows_listed(evaluation: Evaluation, table: pd.DataFrame, is_current: bool) -> list[Row]:
+    """`rows_of` some `listed` rows. If the list `is_current`, it may have their effects already."""
+    dependencies = dependencies_in(table)
+    if is_current and "gain" in table and not np.isnan(effects := table[EFFECTS].to_numpy()).any():
+        return _rows(evaluation, dependencies, effects)
+    return rows_of(evaluation, dependencies)
+
+
+def _rows(evaluation: Evaluation, dependencies: list[Dependency], effects: np.ndarray) -> list[Row]:
     chosen = chosen_functions(evaluation)
     return [
         Row(one, one in chosen, *figures)

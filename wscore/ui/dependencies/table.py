@@ -16,17 +16,18 @@ from wscore import formats
 from wscore.errors import InputError
 from wscore.factors.definitions import Dependency, describe
 from wscore.project.cache import digest
-from wscore.project.candidates import chosen_functions, dependencies_in
+from wscore.project.candidates import chosen_functions
 from wscore.project.effects import EFFECTS, gain_is_exact
 from wscore.project.evaluation import Evaluation
 from wscore.project.ranking import ranks_on_gold, reasons_among
 from wscore.ui.actions import action, rows_link
 from wscore.ui.dependencies.edits import toggle, use_gold
-from wscore.ui.dependencies.rows import Row, lf_chip, listed, rows_of
+from wscore.ui.dependencies.rows import Row, lf_chip, listed, rows_listed
 from wscore.ui.dependencies.view import DependencyList, sort_by, sorted_evaluation
 from wscore.ui.markup import caption, explained, join, show, tag
 from wscore.ui.paging import paged
 from wscore.ui.session import Session
+from wscore.ui.tables import records
 from wscore.ui.tags import chosen_tag
 from wscore.ui.widgets import bound
 
@@ -51,7 +52,7 @@ def draw_table(session: Session, evaluation: Evaluation) -> None:
     held = query.order in EFFECTS and earlier.project.links != evaluation.project.links
     summary = _summary(evaluation, table, query.order, held)
     shown = table.iloc[paged(len(table), PAGE_SIZE, summary, (query, chosen_tag(session)))]
-    rows = rows_of(evaluation, dependencies_in(shown))
+    rows = rows_listed(evaluation, shown, is_current=not held)
     linked = {
         str(lf) for row in rows if row.on for lf in (row.dependency.lf_j, row.dependency.lf_k)
     }
@@ -59,7 +60,7 @@ def draw_table(session: Session, evaluation: Evaluation) -> None:
     weights = _weights(evaluation)
     with body:
         _draw_titles(query.order)
-        for row, facts in zip(rows, shown.to_dict("records"), strict=True):
+        for row, facts in zip(rows, records(shown), strict=True):
             pair = frozenset([str(row.dependency.lf_j), str(row.dependency.lf_k)])
             sentence = _sentence(row, facts, reasons.get(pair, "") if row.on else "")
             details = _details(session, row, facts, weights.get(row.dependency))
