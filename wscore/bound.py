@@ -60,7 +60,8 @@ def posterior_shift(independent: Model, dependent: Model, votes: Votes) -> Poste
     vote_spreads = _vote_spreads(before, after)
     graph, weights = _dependency_changes(before, after, votes)
     factor_spreads = graph.swings * np.abs(weights)
-    class_spread = float(np.ptp(after.class_term_ - before.class_term_))
+    by_class = after.class_term_ - before.class_term_
+    class_spread = float(np.ptp(by_class))
     terms = {
         "accuracy": float(vote_spreads.max(axis=1).sum() / 4),
         "dependencies": float(factor_spreads.sum() / 4),
@@ -68,16 +69,23 @@ def posterior_shift(independent: Model, dependent: Model, votes: Votes) -> Poste
     }
     paper = terms["accuracy"] + float(np.abs(weights).sum() / 4) if votes.n_classes == 2 else None
 
-    factors = FactorValues(graph, patterns)
+    factors, slots = FactorValues(graph, patterns), Slots.cast_in(patterns)
+    cast, one_hot = (slots.lfs, slots.classes), slots.one_hot(patterns)
     owners, rows = factors.varying()
-    spreads = patterns.one_hot @ vote_spreads.ravel() + class_spread
+    spreads = one_hot @ vote_spreads[cast] + class_spread
     spreads += np.bincount(rows, factor_spreads[owners], patterns.n_rows)
     per_row = np.tanh(spreads / 4)
+
+    by_vote = after.vote_scores(*cast) - before.vote_scores(*cast)
     scores = classes_first(before.row_scores(patterns))
-    later = scores if after is before else classes_first(after.row_scores(patterns))
+    later = scores + (one_hot @ by_vote).T
+    later += factors.scores(weights) + by_class[:, None]
     observed = np.abs(normalised(later) - normalised(scores)).max(axis=0)[inverse]
     labels, leads = _leads(scores)
-    against = factors.against(weights, labels) + _votes_against(before, after, patterns, labels)
+    # What the change in each term gives any class above the label.
+    against = factors.against(weights, labels) + (by_class.max() - by_class)[labels]
+    above = one_hot @ (by_vote.max(axis=1, keepdims=True) - by_vote)
+    against += above[np.arange(len(labels)), labels]
     safe = (leads > against + _CLEAR_LEAD)[inverse]
     return PosteriorShift(paper, sum(terms.values()), per_row[inverse], observed, terms, safe)
 
@@ -88,18 +96,6 @@ def _leads(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     labels, best = scores.argmax(axis=0), scores.max(axis=0)
     scores[labels, np.arange(len(labels))] = -np.inf
     return labels, best - scores.max(axis=0)
-
-
-def _votes_against(
-    before: LogLinearModel, after: LogLinearModel, votes: Votes, labels: np.ndarray
-) -> np.ndarray:
-    """(n_rows,) what the class term's and each vote's change give any class above the label."""
-    slots = Slots.cast_in(votes)
-    by_vote = after.vote_scores(slots.lfs, slots.classes)
-    by_vote -= before.vote_scores(slots.lfs, slots.classes)
-    above = slots.one_hot(votes) @ (by_vote.max(axis=1, keepdims=True) - by_vote)
-    by_class = after.class_term_ - before.class_term_
-    return above[np.arange(votes.n_rows), labels] + (by_class.max() - by_class)[labels]
 
 
 def _checked(model: Model, votes: Votes) -> LogLinearModel:

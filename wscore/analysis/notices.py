@@ -58,7 +58,7 @@ def lf_notices(
 
     doubts = {} if model is None else dict(_against_weights(votes, cast, model))
     unjudged = (gold != ABSTAIN) @ votes.fired < MIN_GOLD
-    if unjudged.any():
+    if (n_votes[unjudged] >= MIN_VOTES).any():
         doubts |= {lf: notice for lf, notice in _against_other_lfs(votes, z) if unjudged[lf]}
     doubts |= dict(_against_gold(votes, classes, gold, z))
     notices = [*_missing_classes(cast, classes), *_copies(votes, n_votes, model)]

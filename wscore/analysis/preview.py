@@ -77,10 +77,8 @@ def preview(
     n_conflicts = np.bincount(lfs[differs], minlength=votes.n_lfs)
     rivals = np.argsort(-n_conflicts, kind="stable")[: np.count_nonzero(n_conflicts)]
 
-    n_lost = 0
-    if replacing is not None:
-        old_rows = votes.column(replaced).rows
-        n_lost = int((votes.n_votes[old_rows] == 1).sum())
+    old_rows = votes.entries.rows[votes.entries.lfs == replaced]
+    n_lost = int((votes.n_votes[old_rows] == 1).sum())
     truth = np.full(len(draft.rows), ABSTAIN)
     if gold is not None:
         truth = checked_gold(gold, votes)[draft.rows]

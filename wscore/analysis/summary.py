@@ -38,12 +38,9 @@ def lf_summary(votes: Votes, gold: Any = None) -> pd.DataFrame:
     """
     require_votes(votes)
     rows, lfs, classes = votes.entries
-
-    def count(which: np.ndarray | None) -> np.ndarray:
-        return np.bincount(lfs, which, minlength=votes.n_lfs).astype(int)
-
-    n_votes = count(None)
-    n_overlap, n_conflict = count(votes.n_votes[rows] > 1), count(conflicting(votes)[rows])
+    labels = np.full(votes.n_rows, ABSTAIN) if gold is None else checked_gold(gold, votes)
+    kinds = [votes.covered, votes.n_votes > 1, conflicting(votes), labels != ABSTAIN]
+    n_votes, n_overlap, n_conflict, n_gold = (np.array(kinds, float) @ votes.fired).astype(int)
     n_rows = max(votes.n_rows, 1)
     columns = {
         "lf": pd.array(votes.names, dtype="str"),
@@ -55,8 +52,7 @@ def lf_summary(votes: Votes, gold: Any = None) -> pd.DataFrame:
         "n_conflict": n_conflict,
     }
     if gold is not None:
-        truth = checked_gold(gold, votes)[rows]
-        n_correct, n_gold = count(truth == classes), count(truth != ABSTAIN)
+        n_correct = np.bincount(lfs, labels.take(rows) == classes, votes.n_lfs).astype(int)
         n_scored = np.where(n_gold > 0, n_gold, np.nan)
         low, high = wilson_interval(n_correct, n_scored)
         columns |= {

@@ -88,7 +88,7 @@ def _effects(
     silent, present = np.flatnonzero(~patterns.covered), model.row_scores(patterns).T.copy()
     before, leading = _moving_chances(present), leaders(present.T)
     taught = evaluation.split.taught[evaluation.split.train]
-    for at, scores in enumerate(toggled_scores(model, votes, taught, graph, with_twins)):
+    for at, scores in enumerate(toggled_scores(model, votes, taught, present, graph, with_twins)):
         if scores is None:
             effects[at] = np.nan
             continue

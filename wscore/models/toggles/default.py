@@ -26,6 +26,7 @@ def default_scores(
     votes: Votes,
     counts: np.ndarray,
     labels: np.ndarray,
+    present: np.ndarray,
     graph: Graph,
     with_twins: bool,
 ) -> Iterator[np.ndarray]:
@@ -34,7 +35,9 @@ def default_scores(
     slots = independent.estimate.terms.slots
     posterior = soft_labels(independent.estimate.terms, votes, counts, labels)
     exceptions = _Exceptions(votes, counts, independent.cast, model.graph_, graph)
-    votes = Votes.stack([votes, exceptions.rows]) if exceptions.rows.n_rows else votes
+    if exceptions.rows.n_rows:
+        votes = Votes.stack([votes, exceptions.rows])
+        present = np.hstack([present, np.ascontiguousarray(model.row_scores(exceptions.rows).T)])
     counts, labels, posterior = (
         _padded(part, votes.n_rows) for part in (counts, labels, posterior)
     )
@@ -44,7 +47,6 @@ def default_scores(
     change = _refit(model, toggles, counts, posterior)
     scale = stages.gold.scale if stages.gold else 1.0
     effects = scale * _effects(model, toggles, counts, labels.sum())
-    present = np.ascontiguousarray(model.row_scores(votes).T)
     start = present - toggles.model_factors.scores(stages.exceptions)
     whole = np.zeros(start.shape)
     if extension := stages.extension:

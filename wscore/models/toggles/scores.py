@@ -32,19 +32,20 @@ def toggled_scores(
     model: LogLinearModel,
     votes: Votes,
     gold: np.ndarray | None,
+    scores: np.ndarray,
     graph: Graph,
     with_twins: bool = False,
 ) -> Scores:
     """The scores of `votes.patterns` after each of the graph's dependencies is toggled alone.
 
-    `model` was fitted on `votes` and `gold`. `with_twins`, turning off a dependency also turns off
-    its twin, in the models for which the two are one function.
+    `model` was fitted on `votes` and `gold`, and gives the patterns these contiguous `scores`.
+    `with_twins`, turning off a dependency also turns off its twin, in the models for which the two
+    are one function.
     """
     patterns, counts = votes.patterns.votes, votes.patterns.counts.astype(float)
     if isinstance(model, LabelModel):
         labels = label_counts(votes, gold, np.ones(votes.n_rows))
-        return default_scores(model, patterns, counts, labels, graph, with_twins)
-    scores = np.ascontiguousarray(model.row_scores(patterns).T)
+        return default_scores(model, patterns, counts, labels, scores, graph, with_twins)
     if isinstance(model, PaperModel):
         return _paper_scores(model, Toggles(patterns, model.graph_, graph), scores, counts)
     if isinstance(model, MomentModel):
