@@ -98,7 +98,12 @@ def current_d(evaluation: Evaluation) -> int | None:
     chosen = evaluation.project.dependencies
     factors = [dependency.factor for dependency in chosen]
     d = max(map(factors.count, FACTORS))
-    return d if set(top(evaluation, d)) == set(chosen) else None
+    return d if _top(evaluation, d) == set(chosen) else None
+
+
+@stage(megabytes=4)
+def _top(evaluation: Evaluation, d: int) -> set[Dependency]:
+    return set(top(evaluation, d))
 
 
 def _merges_twins(evaluation: Evaluation) -> bool:

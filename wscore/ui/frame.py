@@ -14,7 +14,7 @@ from wscore.ui.actions import button
 from wscore.ui.damage import draw_damage
 from wscore.ui.embeddings import draw_waiting
 from wscore.ui.events import handler, listen
-from wscore.ui.markup import note, show, tag
+from wscore.ui.markup import Verbatim, note, show, tag
 from wscore.ui.session import Session
 from wscore.ui.strip import draw_strip
 from wscore.ui.waiting import PlaceNotice, prepare_texts, wait_if_large
@@ -75,7 +75,7 @@ def _navigate(session: Session, page: str) -> None:
 
 def draw_style() -> None:
     """Load the style sheets."""
-    st.html(_STYLE)
+    st.html(Verbatim(_STYLE))
 
 
 @st.fragment(run_every="7D")

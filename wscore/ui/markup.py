@@ -13,10 +13,19 @@ from wscore.charts.style import class_color
 from wscore.corpus.classes import find_class
 
 
+class Verbatim:
+    """HTML that `st.html` takes as it is. It would search a string for indents, which is slow."""
+
+    def __init__(self, html: str) -> None:
+        self._html = html
+
+    def _repr_html_(self) -> str:
+        return self._html
+
+
 def show(*parts: Markup | str, css: str = "") -> None:
     """Draw the parts, escaping any that are not `Markup`."""
-    # The wrapper also keeps st.html from reading a short string as the name of a file.
-    st.html(tag("div", *parts, css=f"ws {css}"))
+    st.html(Verbatim(tag("div", *parts, css=f"ws {css}")))
 
 
 def tag(

@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass, replace
 
+from wscore.factors.definitions import Dependency
 from wscore.project.candidates import Query
 from wscore.project.evaluation import Evaluation
 from wscore.project.project import Project
+from wscore.project.reads import remembered
 from wscore.ui.events import handler
 from wscore.ui.session import Session
 from wscore.ui.tags import chosen_tag, tag_evaluation
@@ -63,9 +65,13 @@ def sorted_evaluation(session: Session) -> Evaluation:
 
 def other_version(session: Session, project: Project) -> Evaluation:
     """The picked tag's results with another version's dependencies and label model."""
-    shown = replace(session.evaluation.project, links=project.links)
-    whole = Evaluation(shown.with_settings(model=project.settings.model))
+    whole = _with_choices(session.evaluation, project.links, project.settings.model)
     return whole if (tag := chosen_tag(session)) is None else whole.for_tag(tag)
+
+
+@remembered
+def _with_choices(evaluation: Evaluation, links: tuple[Dependency, ...], model: str) -> Evaluation:
+    return Evaluation(replace(evaluation.project, links=links).with_settings(model=model))
 
 
 @handler

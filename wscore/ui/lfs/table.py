@@ -58,7 +58,8 @@ def draw_table(session: Session) -> None:
     summary += f", {len(listed):,} listed." if listing.search or listing.label else "."
     identity = (listing.search, listing.label, listing.sort, project.lfs[-1].id)
     shown = listed[paged(len(listed), PAGE_SIZE, summary, identity)]
-    columns = [name for name in _COLUMNS if name in ("name", "label", *statistics.columns)]
+    known = {"name", "label", *statistics.columns.tolist()}
+    columns = [name for name in _COLUMNS if name in known]
     if project.multi_label:
         columns.remove("conflict")  # a row may have any two tags
     original = drafting.current(session).original
