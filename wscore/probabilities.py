@@ -7,37 +7,43 @@ from wscore.votes import ABSTAIN
 TIE = 1e-9
 """Probabilities closer than this are equal."""
 
-_FEW_CLASSES = 32
+FEW_CLASSES = 32
+"""With more, arrays of rows × classes are large, and are quicker with each row in one piece."""
 
 
 def classes_first(values: np.ndarray) -> np.ndarray:
     """(n_rows, n_classes) values transposed. NumPy is slow to reduce a short last axis."""
-    return np.ascontiguousarray(values.T) if values.shape[1] <= _FEW_CLASSES else values.T
+    return np.ascontiguousarray(values.T) if values.shape[1] <= FEW_CLASSES else values.T
 
 
 def empty_by_class(shape: tuple[int, ...], dtype: np.dtype) -> np.ndarray:
     """An unfilled (n_classes, ...) array in the layout that `classes_first` gives."""
-    return np.empty(shape, dtype, "C" if shape[0] <= _FEW_CLASSES else "F")
+    return np.empty(shape, dtype, "C" if shape[0] <= FEW_CLASSES else "F")
 
 
 def take_rows(by_class: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """``by_class[:, rows]``, for an array in the layout that `classes_first` gives."""
-    if len(by_class) <= _FEW_CLASSES:
+    if len(by_class) <= FEW_CLASSES:
         return by_class.take(rows, axis=1)
     return by_class.T.take(rows, axis=0).T
 
 
 def product_by_class(left: np.ndarray, right: np.ndarray) -> np.ndarray:
     """``left @ right``, an (n_classes, n_rows) array, in the layout that `classes_first` gives."""
-    return np.dot(left, right) if len(left) <= _FEW_CLASSES else (right.T @ left.T).T
+    return np.dot(left, right) if len(left) <= FEW_CLASSES else (right.T @ left.T).T
 
 
-def normalised(scores: np.ndarray, dtype: type | None = None) -> np.ndarray:
-    """Probabilities from (n_classes, n_rows) scores, in their layout and by default their type."""
-    odds = np.subtract(scores, scores.max(axis=0), dtype=dtype)
-    np.exp(odds, out=odds)
-    odds /= odds.sum(axis=0)
-    return odds
+def normalise(scores: np.ndarray) -> np.ndarray:
+    """Turn (n_classes, n_rows) scores into probabilities in place, and return them."""
+    scores -= scores.max(axis=0)
+    np.exp(scores, out=scores)
+    scores /= np.einsum("c...->...", scores)
+    return scores
+
+
+def normalised(scores: np.ndarray) -> np.ndarray:
+    """Probabilities from (n_classes, n_rows) scores, in their layout and type."""
+    return normalise(scores.copy("K"))
 
 
 def with_log_totals(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -46,9 +52,11 @@ def with_log_totals(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return scores.max(axis=0) - np.log(proba.max(axis=0)), proba
 
 
-def softmax(scores: np.ndarray) -> np.ndarray:
-    """Turn (n_rows, n_classes) scores into probabilities."""
-    return np.ascontiguousarray(normalised(classes_first(scores), float).T)
+def softmax(scores: np.ndarray, overwrite: bool = False) -> np.ndarray:
+    """Turn (n_rows, n_classes) scores into probabilities. `overwrite` lets it use their memory."""
+    return np.ascontiguousarray(
+        normalise(classes_first(scores.astype(float, copy=not overwrite))).T
+    )
 
 
 def leaders(proba: np.ndarray) -> np.ndarray:
@@ -64,8 +72,9 @@ def relabeled(before: np.ndarray, after: np.ndarray) -> np.ndarray:
 
 def winners(proba: np.ndarray) -> np.ndarray:
     """(n_rows, n_classes) each row's prediction, shared equally between classes that tie."""
-    best = leaders(proba)
-    return (best / best.sum(axis=0)).T
+    best = leaders(proba).astype(float)
+    best /= np.einsum("cr->r", best)
+    return best.T
 
 
 def predicted_classes(proba: np.ndarray, covered: np.ndarray) -> np.ndarray:

@@ -72,20 +72,21 @@ class Votes:
         if not isinstance(n_classes, int | np.integer | None):
             raise InputError(f"n_classes must be a whole number, not {n_classes!r}.")
         matrix = _integer_matrix(L)
-        highest = int(matrix.max(initial=ABSTAIN))
+        fired = np.flatnonzero(matrix != ABSTAIN)
+        cast = matrix.ravel()[fired]
+        highest = int(cast.max(initial=ABSTAIN))
         n_classes = max(highest + 1, 2) if n_classes is None else int(n_classes)
-        if matrix.min(initial=ABSTAIN) < ABSTAIN or highest >= n_classes:
+        if cast.min(initial=ABSTAIN) < ABSTAIN or highest >= n_classes:
             row, lf = np.argwhere((matrix < ABSTAIN) | (matrix >= n_classes))[0]
             raise InputError(
                 f"Row {row}, column {lf} of the label matrix holds {matrix[row, lf]}, but votes "
                 f"must be -1 (abstain) or a class from 0 to {n_classes - 1}."
             )
         names = _checked_names(names, matrix.shape[1], n_classes)
-        fired = np.flatnonzero(matrix != ABSTAIN)
-        rows, lfs = np.divmod(fired, max(matrix.shape[1], 1))
-        starts = np.searchsorted(rows, np.arange(len(matrix) + 1))
-        stored = matrix.ravel()[fired].astype(np.int16) + 1
-        return cls(sparse.csr_array((stored, lfs, starts), shape=matrix.shape), n_classes, names)
+        rows = fired // max(matrix.shape[1], 1)
+        starts = np.bincount(rows + 1, minlength=len(matrix) + 1).cumsum()
+        parts = cast.astype(np.int16) + 1, fired - rows * matrix.shape[1], starts
+        return cls(sparse.csr_array(parts, shape=matrix.shape), n_classes, names)
 
     @classmethod
     def from_columns(
@@ -174,7 +175,7 @@ class Votes:
         rows, lfs, classes = self.entries
         sums = np.bincount(
             rows * self.n_classes + classes,
-            weights=None if weights is None else weights[lfs],
+            weights=np.ones(len(lfs)) if weights is None else weights[lfs],
             minlength=self.n_rows * self.n_classes,
         )
         return sums.reshape(self.n_rows, self.n_classes).astype(float, copy=False)
@@ -197,9 +198,8 @@ class Votes:
         _, lfs, classes = self.entries
         salts = np.random.default_rng(0).bit_generator.random_raw(self.n_lfs * self.n_classes)
         running = np.zeros(len(lfs) + 1, np.uint64)
-        np.cumsum(salts[lfs * self.n_classes + classes], out=running[1:])
-        keys = np.diff(running[self._stored.indptr])
-        _, inverse, counts = np.unique(keys, return_inverse=True, return_counts=True)
+        np.cumsum(salts.take(lfs * self.n_classes + classes), out=running[1:])
+        counts, inverse = _numbered(np.diff(running.take(self._stored.indptr)))
         examples = np.empty(len(counts), int)
         examples[inverse] = np.arange(self.n_rows)
         return Patterns(self.take(examples), counts, inverse)
@@ -241,6 +241,22 @@ def checked_gold(gold: Any, votes: Votes) -> np.ndarray:
             f"gold labels must be -1 (unknown) or a class from 0 to {votes.n_classes - 1}."
         )
     return labels.astype(np.intp, copy=False)
+
+
+def _numbered(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The counts and the inverse of `np.unique`, for random 64-bit keys.
+
+    NumPy's own inverse takes several times as long where a few keys are very common.
+    """
+    distinct, counts = np.unique(keys, return_counts=True)
+    # The leading bits tell most of the keys apart, and only the others need a search.
+    n_bits = len(distinct).bit_length() + 2
+    table, shift = np.zeros(2**n_bits, np.int32), np.uint64(64 - n_bits)
+    table[(distinct >> shift).view(np.int64)] = np.arange(len(distinct))
+    inverse = table.take((keys >> shift).view(np.int64)).astype(np.intp)
+    clashes = np.flatnonzero(distinct.take(inverse) != keys)
+    inverse[clashes] = distinct.searchsorted(keys[clashes])
+    return counts, inverse
 
 
 def _integer_matrix(L: Any) -> np.ndarray:

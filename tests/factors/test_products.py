@@ -25,3 +25,15 @@ def test_a_masked_product_equals_the_plain_one():
     matrix, weights = rng.normal(size=(7, 7)), rng.normal(size=(7, 3))
     found = products.masked_dot(matrix > 0, weights, matrix, matrix)
     np.testing.assert_allclose(found, (matrix.clip(0) ** 2) @ weights)
+
+
+@pytest.mark.parametrize("density", [0.05, 0.5])
+def test_shared_weight_and_compact_equal_the_plain_products(density):
+    rng = np.random.default_rng(0)
+    has, weights = rng.random((1000, 40)) < density, rng.random(1000)
+    rows, columns = np.nonzero(has)
+    expected = has.T * weights @ has
+    found = products.shared_weight(weights[rows], rows, columns, has.shape)
+    np.testing.assert_allclose(found, expected)
+    found = products.masked_dot(has.T, products.compact(has * weights[:, None]))
+    np.testing.assert_allclose(found, expected)

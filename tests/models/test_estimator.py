@@ -75,5 +75,5 @@ def test_no_kind_of_simulation_falls_far_below_majority_vote(kind):
 def test_the_single_precision_of_a_large_fit_changes_little(monkeypatch, one_class):
     votes = simulate(20_000, 40, n_classes=8, one_class=one_class, coverage=(0.03, 0.1)).votes
     exact = LabelModel().fit(votes).predict_proba(votes)
-    monkeypatch.setattr("wscore.models.default.estimator._MANY_CELLS", 0)
+    monkeypatch.setattr("wscore.models.default.expectation._MANY_CELLS", 0)
     assert 0 < np.abs(LabelModel().fit(votes).predict_proba(votes) - exact).max() < 1e-3

@@ -16,7 +16,7 @@ from wscore.downstream.features import Terms
 from wscore.downstream.space import unit_rows
 from wscore.downstream.vote_confidence import Confidence, with_confidence
 from wscore.errors import InputError
-from wscore.probabilities import classes_first, empty_by_class, softmax
+from wscore.probabilities import classes_first, empty_by_class, product_by_class, softmax
 from wscore.votes import Votes
 
 VOTE_SMOOTHING = 0.05
@@ -67,7 +67,7 @@ class FinalModel:
         scores = self.vote_scores(votes, posterior, confidence)
         scores += text
         scores += self.class_scores[:, None]
-        return softmax(scores.T)
+        return softmax(scores.T, overwrite=True)
 
     def labeled(self, votes: Votes, has_text: np.ndarray) -> np.ndarray:
         """(n_rows,) whether there is a vote, a default class, or a text that the model can read."""
@@ -147,10 +147,14 @@ def by_class(scores: np.ndarray) -> np.ndarray:
 
 def contrasts_with(labels: np.ndarray, shares: np.ndarray) -> np.ndarray:
     """The contrasts of (n_classes, n_rows) labels, less those of labels in the given shares."""
-    apart = np.multiply(-shares[:, None], np.einsum("cr->r", labels), out=np.empty_like(labels))
-    apart += labels
     added = _added(len(labels))
-    return apart[:-1] + (added[-1] - added[0]) * apart[-1]
+    carried = added[-1] - added[0]  # of the last class, into every contrast
+    by_contrast = np.column_stack([np.full(len(labels) - 1, carried), -shares[:-1]])
+    by_contrast[:, 1] -= carried * shares[-1]
+    by_row = np.stack([labels[-1], np.einsum("cr->r", labels)])
+    result = product_by_class(by_contrast.astype(labels.dtype), by_row)
+    result += labels[:-1]
+    return result
 
 
 def _added(n_classes: int) -> np.ndarray:

@@ -15,7 +15,7 @@ from wscore.downstream.final_model import by_class, contrasts_with
 from wscore.downstream.first_labels import FirstLabels
 from wscore.downstream.shares import offsets_for, own_scores
 from wscore.downstream.space import TextSpace
-from wscore.factors.products import dense_product, from_entries
+from wscore.factors.products import from_entries
 
 GUESS_WEIGHT = 0.5
 """The standard deviation of the guess's scores, were the votes sure."""
@@ -47,11 +47,13 @@ def first_guess(
         text /= 1 + meaning_share / 2  # the two agree in part, so their spreads do not quite add
     text *= GUESS_WEIGHT * first.sureness * news
 
-    scores, silence = text + first.evidence, first.silence_scores
+    silence = first.silence_scores
     if first.default.any():  # the rules' classes may be rare, so a row must look half like theirs
         silence = silence - own_scores(text, first.labels) / 2
     silent = np.flatnonzero(~first.votes.covered)
-    scores[:, silent] = text[:, silent] + silence[:, None]
+    without_votes = text[:, silent] + silence[:, None]
+    scores = np.add(text, first.evidence, out=text)
+    scores[:, silent] = without_votes
     scores += first.class_scores[:, None]
     if class_balance is not None:
         scores += offsets_for(scores, class_balance)[:, None]
@@ -74,7 +76,7 @@ def _scores_without_keywords(
     """(n_classes - 1, n_sample) left-out scores from all terms but the rules' own words."""
     rows, _, classes = first.votes.entries
     voted = from_entries(np.ones(len(rows), bool), classes, rows, first.labels.shape)
-    is_keyword = dense_product(voted, space.terms).max(axis=0) >= KEYWORD_SHARE * space.term_totals
+    is_keyword = space.term_sums(voted).max(axis=0) >= KEYWORD_SHARE * space.term_totals
     return space.left_out_without(is_keyword & (space.term_rows >= MIN_KEYWORD_ROWS), targets)
 
 

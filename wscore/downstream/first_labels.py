@@ -7,7 +7,7 @@ import numpy as np
 from wscore.downstream.final_model import vote_evidence
 from wscore.downstream.shares import SHARPNESS
 from wscore.downstream.space import TextSpace
-from wscore.probabilities import normalised
+from wscore.probabilities import normalise
 from wscore.votes import ABSTAIN, Votes
 
 CAUTION = 8.0
@@ -53,10 +53,13 @@ class FirstLabels:
         self.given = np.flatnonzero(known[space.sample] != ABSTAIN)
         self._truth = classes[:, None] == known[space.sample[self.given]]
 
-        covered, sureness = self.votes.covered, normalised(self.evidence).max(axis=0)
-        spoken = normalised(SHARPNESS * self.evidence) * _row_weights(self.votes, sureness)
-        self.labels = self._with_known(np.where(covered, spoken, self.default[:, None]))
-        self.weights = self.labels.sum(axis=0)
+        covered, sureness = self.votes.covered, np.exp(self.evidence.max(axis=0))
+        sureness /= np.einsum("cr->r", np.exp(self.evidence))
+        spoken = normalise(SHARPNESS * self.evidence)
+        spoken *= _row_weights(self.votes, sureness)
+        spoken[:, np.flatnonzero(~covered)] = self.default[:, None]
+        self.labels = self._with_known(spoken)
+        self.weights = np.einsum("cr->r", self.labels)
         sureness[~covered] = sureness[self.given] = 1
         self.sureness = float(sureness @ self.weights / (self.weights.sum() + 1e-9))
 
@@ -67,8 +70,12 @@ class FirstLabels:
         self.silence_scores = -CAUTION / np.sqrt(self.labels.sum(axis=1) + 1) * leaves_default
 
     def labels_from(self, scores: np.ndarray) -> np.ndarray:
-        """(n_classes, n_sample) the known labels, and elsewhere those that the scores give."""
-        return self._with_known(normalised(SHARPNESS * scores))
+        """(n_classes, n_sample) the known labels, and elsewhere those that the scores give.
+
+        They take the place of the scores in memory.
+        """
+        scores *= SHARPNESS
+        return self._with_known(normalise(scores))
 
     def _with_known(self, labels: np.ndarray) -> np.ndarray:
         labels[:, self.given] = self._truth

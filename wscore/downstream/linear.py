@@ -10,6 +10,7 @@ from scipy import sparse
 from wscore.corpus.index import TokenIndex
 from wscore.downstream.features import Features, Terms
 from wscore.downstream.space import SEED
+from wscore.downstream.split_matrix import SplitMatrix
 from wscore.errors import InputError
 from wscore.factors.products import dense_product, from_entries
 
@@ -47,7 +48,9 @@ class Classifier:
         return self.weights.nbytes + self.intercept.nbytes
 
 
-def train_classifier(features: Features, proba: np.ndarray, covered: np.ndarray) -> Classifier:
+def train_classifier(
+    features: Features, proba: np.ndarray, covered: np.ndarray, quick: SplitMatrix | None = None
+) -> Classifier:
     """Fit the text of the covered training rows to their probabilistic labels.
 
     Parameters
@@ -59,6 +62,8 @@ def train_classifier(features: Features, proba: np.ndarray, covered: np.ndarray)
     covered
         (n_train,) which of those rows to learn from. With none, or with labels that are all the
         same, every text gets the same probabilities.
+    quick
+        `features.train` in a layout that saves time, for a caller who trains again and again.
     """
     n_train, n_classes = features.train.shape[0], proba.shape[1]
     if not len(proba) == len(covered) == n_train:
@@ -78,10 +83,12 @@ def train_classifier(features: Features, proba: np.ndarray, covered: np.ndarray)
     diagonal = features.squares * np.float32(len(rows) / n_train) + np.float32(penalty)
     sample = np.random.default_rng(SEED).random(len(rows)) * len(rows) < N_CALIBRATION_ROWS
     sampled, seen = features.train[rows[sample]], targets.take(rows[sample], axis=0)
-    weights = _ridge(features.train, rows, sampled, targets, penalty, diagonal)
+    weights = _ridge(features.train, rows, sampled, targets, penalty, diagonal, quick)
 
     unseen = _left_out(sampled, sampled @ weights, seen, diagonal)
-    slope, intercept = _sigmoids(unseen, seen, targets.mean(axis=0, where=covered[:, None]))
+    by_row = sparse.csr_array((np.ones(len(rows)), rows, [0, len(rows)]), (1, n_train))
+    balance = (by_row @ targets)[0] / len(rows)  # with no copy of the rows
+    slope, intercept = _sigmoids(unseen, seen, balance)
     return Classifier(features.terms, weights * slope.astype(np.float32), intercept)
 
 
@@ -102,6 +109,7 @@ def _ridge(
     targets: np.ndarray,
     penalty: float,
     diagonal: np.ndarray,
+    quick: SplitMatrix | None = None,
 ) -> np.ndarray:
     """Weights w that lower ‖X w + b − targets‖² + penalty ‖w‖² over `rows`.
 
@@ -111,9 +119,9 @@ def _ridge(
     """
 
     def inner(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-        return np.einsum("ij,ij->j", a, b) + np.float32(1e-30)
+        return _column_dots(a, b) + np.float32(1e-30)
 
-    n_columns = targets.shape[1]
+    n_columns, operator = targets.shape[1], quick or SplitMatrix.whole(matrix)
     n_steps = 1 if n_columns > 1 and matrix.nnz * n_columns > MAX_PRODUCTS else N_STEPS
     if n_steps == 1 and n_columns > MANY_CLASSES:
         downhill = _sparse_gradient(matrix, rows, targets)
@@ -122,28 +130,28 @@ def _ridge(
         residuals = np.empty(targets.shape, np.float32)
         np.subtract(targets, targets.mean(axis=0), out=residuals)
         residuals[:, inner(residuals, residuals) < 1e-18] = 0  # rounding error is not a signal
-        downhill = _gradient(matrix, rows, residuals)
-    weights = np.zeros((matrix.shape[1], n_columns), np.float32)
-    direction, previous = np.zeros_like(weights), np.ones(n_columns, np.float32)
+        downhill = _gradient(operator, rows, residuals)
+    direction = downhill / diagonal[:, None]
+    size, weights = inner(downhill, direction), np.zeros_like(direction)
     for n_left in reversed(range(n_steps)):
-        scaled = downhill / diagonal[:, None]
-        size = inner(downhill, scaled)
-        direction, previous = scaled + size / previous * direction, size
-        moved = (matrix @ direction).take(rows, axis=0) if n_left else sampled @ direction
+        moved = operator.dot(direction).take(rows, axis=0) if n_left else sampled @ direction
         centred = moved - moved.mean(axis=0)
         curvature = inner(centred, centred) * np.float32(len(rows) / len(moved))
         step = size / (curvature + penalty * inner(direction, direction))
         weights += step * direction
         if n_left:
             residuals -= step * centred
-            downhill = _gradient(matrix, rows, residuals) - penalty * weights
+            downhill = _gradient(operator, rows, residuals) - penalty * weights
+            scaled = downhill / diagonal[:, None]
+            previous, size = size, inner(downhill, scaled)
+            direction = scaled + size / previous * direction
     return weights
 
 
-def _gradient(matrix: sparse.csr_array, rows: np.ndarray, residuals: np.ndarray) -> np.ndarray:
-    everywhere = np.zeros((matrix.shape[0], residuals.shape[1]), np.float32)
+def _gradient(matrix: SplitMatrix, rows: np.ndarray, residuals: np.ndarray) -> np.ndarray:
+    everywhere = np.zeros((matrix.rest.shape[0], residuals.shape[1]), np.float32)
     everywhere[rows] = residuals
-    return matrix.T @ everywhere
+    return matrix.transposed_dot(everywhere)
 
 
 def _sparse_gradient(matrix: sparse.csr_array, rows: np.ndarray, proba: np.ndarray) -> np.ndarray:
@@ -153,7 +161,9 @@ def _sparse_gradient(matrix: sparse.csr_array, rows: np.ndarray, proba: np.ndarr
     labels = from_entries(proba[rows[at], classes], classes, rows[at], (n_classes, len(proba)))
     mean, square = labels.sum(axis=1) / len(rows), labels.power(2).sum(axis=1) / len(rows)
     gradient = np.ascontiguousarray(dense_product(labels.astype(np.float32), matrix).T)
-    gradient -= _gradient(matrix, rows, np.ones((len(rows), 1))) * mean.astype(np.float32)
+    gradient -= _gradient(SplitMatrix.whole(matrix), rows, np.ones((len(rows), 1))) * mean.astype(
+        np.float32
+    )
     gradient[:, square - mean**2 < 1e-10 * square] = 0  # rounding error is not a signal
     return gradient
 
@@ -166,7 +176,8 @@ def _left_out(
     A row pulls its own score towards its label, so calibrating on `fitted` would be overconfident.
     The pull is its residual times x'A⁻¹x, with the system A taken to be its diagonal.
     """
-    pull = matrix.power(2) @ (1 / diagonal)
+    squares = sparse.csr_array((matrix.data**2, matrix.indices, matrix.indptr), matrix.shape)
+    pull = squares @ (1 / diagonal)
     residuals = targets - fitted
     return fitted - pull[:, None] * (residuals - residuals.mean(axis=0))
 
@@ -183,14 +194,23 @@ def _sigmoids(
     targets = (targets * len(targets) + 1) / (len(targets) + 2)
     slope = np.full(len(centre), usual)
     intercept = np.log(balance + 1 / len(scores)) - np.log(1 - balance + 1 / len(scores))
+    sums, squares = targets.sum(axis=0), scores**2
+    products = _column_dots(targets, scores)
     for _ in range(8):
-        proba = 0.5 + 0.5 * np.tanh((slope * scores + intercept) / 2)
-        error, spread = targets - proba, proba * (1 - proba) + 1e-9
-        mean = (spread * scores).sum(axis=0) / spread.sum(axis=0)
-        apart = scores - mean
-        change = (error * apart).sum(axis=0) + pull * (usual - slope)
-        change /= (spread * apart**2).sum(axis=0) + pull
+        signed = scores * (slope / 2)
+        signed += intercept / 2
+        np.tanh(signed, out=signed)  # 2p - 1, and the scores add up to 0
+        error = sums - (len(scores) + np.einsum("ij->j", signed)) / 2
+        spread = 0.25 + 1e-9 - signed**2 / 4
+        total = np.einsum("ij->j", spread)
+        mean = _column_dots(spread, scores) / total
+        change = products - _column_dots(signed, scores) / 2 - error * mean + pull * (usual - slope)
+        change /= _column_dots(spread, squares) - total * mean**2 + pull
         change = np.clip(change, 1 - slope, slope)  # a positive slope keeps the ranking
         slope += change
-        intercept += np.clip(error.sum(axis=0) / spread.sum(axis=0), -2, 2) - change * mean
+        intercept += np.clip(error / total, -2, 2) - change * mean
     return slope, intercept - slope * centre
+
+
+def _column_dots(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    return np.einsum("ij,ij->j", first, second)

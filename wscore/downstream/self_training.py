@@ -62,6 +62,7 @@ class SelfTraining:
         self.first = FirstLabels(space, votes, posterior, known, default_class)
         self._has_default = default_class is not None
         self._first_targets = _targets(self.first.labels)
+        self._first_size = _inner(self._first_targets, self._first_targets)
         self._meaning_share = self._suitability()
         self.corrector = None
         if (known != ABSTAIN).any():
@@ -71,15 +72,23 @@ class SelfTraining:
         """The last round."""
         balance = None if class_balance is None else np.asarray(class_balance)
         labels, news = first_guess(self._space, self.first, self._meaning_share, balance)
-        for _ in range(N_QUICK_ROUNDS if labels.size > MAX_CELLS else N_ROUNDS):
-            latest = self._weighed(labels, news)
-            if balance is not None:
-                latest = self._balanced(latest, balance)
-            if self.corrector:
-                latest = self._corrected(latest, self.corrector)
-            labels = self.first.labels_from(self._scores(latest))
-        balance = shares_of(labels).astype(float) if balance is None else balance
-        return latest._replace(model=replace(latest.model, class_balance=balance / balance.sum()))
+        for _ in range((N_QUICK_ROUNDS if labels.size > MAX_CELLS else N_ROUNDS) - 1):
+            labels = self._labels(self._round(labels, news, balance, is_last=False))
+        last = self._round(labels, news, balance, is_last=True)
+        del labels  # the next ones are as large
+        balance = shares_of(self._labels(last)).astype(float) if balance is None else balance
+        return last._replace(model=replace(last.model, class_balance=balance / balance.sum()))
+
+    def _round(
+        self, labels: np.ndarray, news: float, balance: np.ndarray | None, is_last: bool
+    ) -> Round:
+        latest = self._weighed(labels, news, with_terms=is_last or self.corrector is not None)
+        if balance is not None:
+            latest = self._balanced(latest, balance)
+        return self._corrected(latest, self.corrector) if self.corrector else latest
+
+    def _labels(self, latest: Round) -> np.ndarray:
+        return self.first.labels_from(self._scores(latest))
 
     def _regressions(self, targets: np.ndarray) -> tuple[Regression, Regression]:
         return self._space.on_terms(targets), self._space.on_embeddings(targets)
@@ -87,8 +96,9 @@ class SelfTraining:
     def _agreement(self, scores: np.ndarray) -> float:
         """The correlation of left-out scores with the first labels, on the rows that have one."""
         rows, targets = self.first.weights, self._first_targets
-        scores = (scores - (scores @ rows)[:, None] / max(rows.sum(), 1)) * rows
-        size = np.sqrt(_inner(scores, scores) * _inner(targets, targets))
+        scores = scores - (scores @ rows)[:, None] / max(rows.sum(), 1)
+        scores *= rows
+        size = np.sqrt(_inner(scores, scores) * self._first_size)
         return max(float(_inner(scores, targets) / (size + 1e-9)), 0.0)
 
     def _suitability(self) -> float:
@@ -101,21 +111,25 @@ class SelfTraining:
         by_terms, by_meaning = (self._agreement(fit.left_out) + error for fit in fits)
         return float(np.interp(by_meaning / by_terms, MEANING_RATIOS, (0, 1)))
 
-    def _weighed(self, labels: np.ndarray, news: float) -> Round:
-        """Learn the labels from the text, and weigh the text against the votes."""
+    def _weighed(self, labels: np.ndarray, news: float, with_terms: bool) -> Round:
+        """Learn the labels from the text, and weigh the text against the votes.
+
+        The model has the terms' weights only if asked, since the next labels do not need them.
+        """
         targets = _targets(labels)
         targets[:, self.first.given] *= KNOWN_WEIGHT
         terms, meaning = self._regressions(targets)
+        del targets  # with many classes, each such array takes tens of megabytes
         first, mix = self.first, MEANING_WEIGHT * self._meaning_share
         scores = terms.left_out + mix * meaning.left_out if mix else terms.left_out
         n_rows = float(first.weights.sum())
         agreement = news * self._agreement(scores) * n_rows / (n_rows + N_PRIOR_ROWS)
         spread = float(np.sqrt(_inner(scores, scores) / max(scores.size, 1)))
         scale = TEXT_WEIGHT * first.sureness * agreement / (spread + 1e-9)
-        text = by_class(scale * scores)
+        text = by_class(np.multiply(scale, scores, out=scores))
         model = FinalModel(
             terms=self._space.features.terms,
-            term_weights=scale * terms.weights,
+            term_weights=scale * terms.weights if with_terms else np.zeros(0),
             term_intercept=scale * terms.intercept,
             embedding_weights=scale * mix * meaning.weights[: None if mix else 0],
             embedding_intercept=scale * mix * meaning.intercept,
@@ -170,8 +184,10 @@ class SelfTraining:
 
     def _scores(self, latest: Round) -> np.ndarray:
         """(n_classes, n_sample) log probabilities, but for a constant."""
-        from_votes = latest.model.weigh_votes(self.first.evidence, self.first.votes.covered)
-        return latest.model.class_scores[:, None] + from_votes + latest.text
+        scores = latest.model.weigh_votes(self.first.evidence, self.first.votes.covered)
+        scores += latest.model.class_scores[:, None]
+        scores += latest.text
+        return scores
 
 
 def _inner(first: np.ndarray, second: np.ndarray) -> float:
@@ -181,7 +197,7 @@ def _inner(first: np.ndarray, second: np.ndarray) -> float:
 
 def _targets(labels: np.ndarray) -> np.ndarray:
     """(n_classes - 1, n_rows) centred contrasts. A row weighs its top probability squared."""
-    present = labels.sum(axis=0)
+    present = np.einsum("cr->r", labels)
     weights = (labels.max(axis=0) / (present + np.float32(1e-9))) ** 2
     mean = labels @ weights / (weights @ present + np.float32(1e-9))
     targets = contrasts_with(labels, mean)

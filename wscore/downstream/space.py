@@ -6,13 +6,16 @@ score without its own label. Arrays over rows have the rows last, where NumPy is
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from wscore.corpus.index import TokenIndex
 from wscore.downstream.features import Features
+from wscore.downstream.split_matrix import SplitMatrix
+from wscore.factors.products import DENSE_SHARE, dense_product
 from wscore.probabilities import product_by_class
 
 MAX_ENTRIES = 1_000_000
@@ -53,12 +56,20 @@ class Directions:
         return self.axes.nbytes + self.coordinates.nbytes + self.leverage.nbytes
 
 
-class Regression(NamedTuple):
-    """Scores that are linear in some features."""
+class Regression:
+    """Scores that are linear in some features. Most rounds of a fit never ask for the weights."""
 
-    weights: np.ndarray  # (n_features, n_scores)
-    intercept: np.ndarray  # (n_scores,)
-    left_out: np.ndarray  # (n_scores, n_sample) each row's scores without its own target
+    def __init__(
+        self, left_out: np.ndarray, intercept: np.ndarray, weights: Callable[[], np.ndarray]
+    ) -> None:
+        self.left_out = left_out  # (n_scores, n_sample) each row's scores without its own target
+        self.intercept = intercept  # (n_scores,)
+        self._weights = weights
+
+    @property
+    def weights(self) -> np.ndarray:
+        """(n_features, n_scores) a new array."""
+        return self._weights()
 
 
 class TextSpace:
@@ -98,6 +109,7 @@ class TextSpace:
         self.familiarity = features.familiarity[self.sample]
 
         self.terms = features.train if drawn.all() else features.train[drawn]
+        self._quick = SplitMatrix.of(self.terms)
         self._span = _main_span(self.terms, self.draws[drawn])
         self._topics = Directions(self.terms @ self._span)
         self.term_totals = self.terms.sum(axis=0)
@@ -123,38 +135,48 @@ class TextSpace:
         takes one Jacobi step on the residuals, so that rare terms count too.
         """
         slopes, fitted = self._topics.fit(targets)
-        residuals = targets - fitted
-        steps = self.terms.T @ residuals.T
+        residuals = np.subtract(targets, fitted, out=fitted)
+        steps = self._quick.transposed_dot(residuals.T)
         steps *= self._steps[:, None]
-        fitted += (self.terms @ steps).T
-        residuals *= self._term_leverage
-        fitted -= residuals
-        fitted -= np.multiply(self._leverage, targets, out=residuals)
-        fitted *= self.familiarity
+        # The fit is targets - residuals + terms @ steps, less what each row gave itself.
+        left_out = self._quick.dot(steps).T
+        residuals *= 1 + self._term_leverage
+        left_out -= residuals
+        left_out += np.multiply(1 - self._leverage, targets, out=residuals)
+        left_out *= self.familiarity
         intercept = -self._topics.centre @ slopes
-        steps += self._span @ slopes
-        return Regression(steps, intercept, fitted)
+        return Regression(left_out, intercept, lambda: self._span @ slopes + steps)
 
     def left_out_without(self, hidden: np.ndarray, targets: np.ndarray) -> np.ndarray:
         """(n_scores, n_sample) left-out scores from one Jacobi step on all but the hidden terms."""
-        steps = self._steps * ~hidden
-        fitted = self.terms @ (steps[:, None] * (self.terms.T @ targets.T))
-        return fitted.T - (self._squares @ steps) * targets
+        steps, weights = self._steps * ~hidden, self._quick.transposed_dot(targets.T)
+        weights *= steps[:, None]
+        left_out = self._quick.dot(weights).T
+        left_out -= (self._squares @ steps) * targets
+        return left_out
+
+    def term_sums(self, groups: sparse.csr_array) -> np.ndarray:
+        """(n_groups, n_terms) each feature's sum over each of (n_groups, n_sample) boolean rows."""
+        if groups.nnz < DENSE_SHARE * groups.shape[0] * groups.shape[1]:
+            return dense_product(groups, self.terms)
+        return np.array([*map(self._quick.transposed_dot, groups.toarray().astype(np.float32))])
 
     def on_embeddings(self, targets: np.ndarray) -> Regression:
         """Regress centred (n_scores, n_sample) targets on the embeddings."""
         if not self.meaning.axes.size:  # nothing to fit, and no need for an array of zeros
             weights = np.zeros((self.embeddings.shape[1], len(targets)), np.float32)
-            return Regression(weights, weights.sum(axis=0), np.broadcast_to(0, targets.shape))
+            return Regression(np.broadcast_to(0, targets.shape), weights.sum(axis=0), weights.copy)
         weights, fitted = self.meaning.fit(targets)
         fitted -= self.meaning.leverage * targets
-        return Regression(weights, -self.meaning.centre @ weights, fitted)
+        return Regression(fitted, -self.meaning.centre @ weights, weights.copy)
 
     @property
     def nbytes(self) -> int:
         """Memory held, apart from the features that were given."""
-        parts = [part for part in vars(self).values() if isinstance(part, np.ndarray | Directions)]
-        parts.append(self._squares.data)
+        parts: list[Any] = [
+            part for part in vars(self).values() if isinstance(part, np.ndarray | Directions)
+        ]
+        parts += [self._squares.data, self._quick]
         if self.terms is not self.features.train:
             parts += [self.terms.data, self.terms.indices, self.terms.indptr]
         return sum(part.nbytes for part in parts)

@@ -34,11 +34,20 @@ def dense_product(left: sparse.csr_array, right: sparse.csr_array) -> np.ndarray
     return product
 
 
+def compact(matrix: np.ndarray) -> np.ndarray | sparse.csr_array:
+    """The matrix as it is quickest to multiply by: sparse, if it is large and mostly zero."""
+    return (
+        matrix
+        if _is_dense(int(np.count_nonzero(matrix)), matrix.size)
+        else sparse.csr_array(matrix)
+    )
+
+
 def gram(
     values: np.ndarray, rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]
 ) -> np.ndarray:
     """AᵀA as a dense array, for the matrix A that has these entries."""
-    if len(values) >= DENSE_SHARE * shape[0] * shape[1] or shape[0] * shape[1] < _SMALL_CELLS:
+    if _is_dense(len(values), shape[0] * shape[1]):
         dense = np.zeros(shape, values.dtype)
         dense[rows, columns] = values
         return dense.T @ dense
@@ -46,9 +55,24 @@ def gram(
     return dense_product(matrix.T.tocsr(), matrix)
 
 
-def masked_dot(mask: np.ndarray, weights: np.ndarray, *matrices: np.ndarray) -> np.ndarray:
+def shared_weight(
+    weights: np.ndarray, rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]
+) -> np.ndarray:
+    """For each two columns, the weight of the rows on which both have one of these entries.
+
+    Each entry comes with its row's weight.
+    """
+    if _is_dense(len(weights), shape[0] * shape[1]):
+        return gram(np.sqrt(weights), rows, columns, shape)
+    matrix = from_entries(weights, rows, columns, shape)
+    return dense_product(from_entries(np.ones(len(rows), bool), columns, rows, shape[::-1]), matrix)
+
+
+def masked_dot(
+    mask: np.ndarray, weights: np.ndarray | sparse.csr_array, *matrices: np.ndarray
+) -> np.ndarray:
     """``(mask * matrices[0] * ...) @ weights``, with no temporary as large as the mask."""
-    step, parts = max(_AT_A_TIME // max(len(weights), 1), 1), []
+    step, parts = max(_AT_A_TIME // max(mask.shape[1], 1), 1), []
     for start in range(0, max(len(mask), 1), step):
         block = mask[start : start + step].astype(weights.dtype)
         for matrix in matrices:
@@ -62,3 +86,7 @@ def from_entries(
 ) -> sparse.csr_array:
     """The matrix with these entries, and with 32-bit indices, which are quicker to read."""
     return sparse.csr_array((values, (rows.astype(np.int32), columns.astype(np.int32))), shape)
+
+
+def _is_dense(n_entries: int, n_cells: int) -> bool:
+    return n_cells < _SMALL_CELLS or n_entries >= DENSE_SHARE * n_cells

@@ -277,7 +277,9 @@ def label_counts(votes: Votes, gold: np.ndarray | None, counts: np.ndarray) -> n
 
 def soft_labels(terms: Terms, votes: Votes, counts: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """(n_patterns, n_classes) the posterior, with gold labels in its place where they are known."""
-    posterior = softmax(terms.evidence(votes) + terms.class_term)
+    scores = terms.evidence(votes)
+    scores += terms.class_term
+    posterior = softmax(scores, overwrite=True)
     if not labels.any():
         return posterior
     return (labels + (counts - labels.sum(axis=1))[:, None] * posterior) / counts[:, None]

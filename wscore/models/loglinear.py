@@ -51,7 +51,7 @@ class LogLinearModel(Model):
     def _set_implied_rates(self, votes: Votes, counts: np.ndarray) -> None:
         """Take the class balance and each LF's accuracy from the posterior on covered rows."""
         patterns, counts = distinct_rows(votes, counts)
-        proba = self.predict_proba(patterns)
+        proba = self._row_proba(patterns)
         mass = (counts * patterns.covered) @ proba + 1e-300  # even shares if no row is covered
         self.class_balance_ = mass / mass.sum()
         self.estimated_accuracy_ = implied_accuracy(patterns, counts, proba)
@@ -72,7 +72,11 @@ class LogLinearModel(Model):
     def predict_proba(self, votes: Votes) -> np.ndarray:
         """(n_rows, n_classes) class probabilities."""
         self.check_votes(votes)
-        return softmax(self.row_scores(votes.patterns.votes)).take(votes.patterns.inverse, axis=0)
+        distinct, _, inverse = votes.patterns
+        return self._row_proba(distinct).take(inverse, axis=0)
+
+    def _row_proba(self, votes: Votes) -> np.ndarray:
+        return softmax(self.row_scores(votes), overwrite=True)
 
     def explain(self, votes: Votes, row: int) -> list[Contribution]:
         """The class term, each vote on the row, and each dependency that varies with the class."""
@@ -96,7 +100,8 @@ class LogLinearModel(Model):
     def row_scores(self, votes: Votes) -> np.ndarray:
         """`class_scores` with no check and no search for equal rows, for rows that are distinct."""
         cast = Slots.cast_in(votes)
-        scores = cast.one_hot(votes) @ self.vote_scores(cast.lfs, cast.classes) + self.class_term_
+        scores = cast.one_hot(votes) @ self.vote_scores(cast.lfs, cast.classes)
+        scores += self.class_term_
         if len(self.graph_):
             scores += FactorValues(self.graph_, votes).scores(self.graph_weights_).T
         return scores

@@ -31,7 +31,5 @@ class MajorityVote(LogLinearModel):
         )
         self._set_implied_rates(votes, counts)
 
-    def predict_proba(self, votes: Votes) -> np.ndarray:
-        """(n_rows, n_classes) equal shares for the classes with the most votes, 0 for the rest."""
-        self.check_votes(votes)
-        return np.ascontiguousarray(winners(votes.tally()))
+    def _row_proba(self, votes: Votes) -> np.ndarray:
+        return winners(votes.tally())

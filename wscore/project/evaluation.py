@@ -19,6 +19,7 @@ from wscore.downstream.final import FinalFit, FinalLabels, final_labels, final_p
 from wscore.downstream.linear import Classifier, train_classifier
 from wscore.downstream.metrics import ClassScores, LabelQuality, class_scores, label_quality
 from wscore.downstream.space import TextSpace
+from wscore.downstream.split_matrix import SplitMatrix
 from wscore.downstream.tags.final import fit_tags
 from wscore.downstream.tags.text import TagText, fit_tag_text
 from wscore.downstream.vote_confidence import Confidence
@@ -180,7 +181,12 @@ class Evaluation(Tracked):
         self._check_one_label("classifier")
         train, rest = self.split.train, self.project.rest_position
         labels = by_votes_alone(self.posterior[train], self.train_votes.covered, rest)
-        return train_classifier(self.features, *labels)
+        return train_classifier(self.features, *labels, self._quick_features())
+
+    @stage(megabytes=96, apart=_is_example)
+    def _quick_features(self) -> SplitMatrix:
+        matrix, inputs = self.features.train, ("split matrix", self.split.train)
+        return kept(self.corpus, inputs, lambda: SplitMatrix.of(matrix), train=matrix)
 
     @property
     @stage(megabytes=24)

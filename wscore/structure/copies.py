@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from wscore.factors.products import gram
+from wscore.factors.products import compact, shared_weight
 from wscore.votes import Votes
 
 COPY_CORRELATION = 0.9
@@ -34,21 +34,21 @@ class Similarity:
         weights = counts / (counts.sum() or 1)
         self.cast = votes.cast(weights)
         self.coverage, self.n_own = self.cast.sum(axis=1), np.count_nonzero(self.cast, axis=1)
-        roots = np.sqrt(weights, dtype=np.float32 if n_lfs > _MANY else float)[rows]
-        self.together = gram(roots, rows, lfs, (votes.n_rows, n_lfs))
+        by_vote = weights.astype(np.float32 if n_lfs > _MANY else float)[rows]
+        self.together = shared_weight(by_vote, rows, lfs, (votes.n_rows, n_lfs))
         voiced = self.cast > 0
         if self.n_own.max(initial=0) <= 1:
             vote = voiced.argmax(axis=1)
             self.agree = self.together * (vote == vote[:, None])
         else:
             shape = votes.n_rows * n_classes, n_lfs
-            self.agree = gram(roots, rows * n_classes + classes, lfs, shape)
-        narrow = self.cast.astype(roots.dtype)
-        by_chance = narrow @ narrow.T.copy()  # NumPy is slow to mirror a symmetric product
+            self.agree = shared_weight(by_vote, rows * n_classes + classes, lfs, shape)
+        narrow = self.cast.astype(by_vote.dtype)
+        by_chance = compact(narrow) @ narrow.T.copy()  # NumPy is slow to mirror a symmetric product
         self.correlation = _correlation(np.subtract(self.agree, by_chance, out=by_chance))
         self.copies = self.correlation >= COPY_CORRELATION - 1e-9
         np.fill_diagonal(self.copies, True)
-        half = (self.coverage / 2).astype(roots.dtype)
+        half = (self.coverage / 2).astype(by_vote.dtype)
         self.related = self.together >= half
         self.related |= self.together >= half[:, None]
         self._n_copies = self.copies.sum(axis=1, dtype=np.int16)
@@ -57,6 +57,8 @@ class Similarity:
     def groups(self) -> list[list[int]]:
         """The positions in each group of near-copies, largest group first."""
         members = np.flatnonzero(self._n_copies > 1)
+        if not len(members):
+            return []
         n_groups, group = linked_groups(self.copies[np.ix_(members, members)])
         groups = (members[group == number].tolist() for number in range(n_groups))
         return sorted(groups, key=len, reverse=True)

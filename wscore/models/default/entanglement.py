@@ -26,7 +26,8 @@ class Entanglement:
         voters = np.flatnonzero(similarity.n_own > 1)[: len(fitted.unexplained)]
         self._voter = np.full(len(share), -1)
         self._voter[voters] = np.arange(len(voters))
-        self._unexplained = np.pad(fitted.unexplained, (0, 1))
+        self._unexplained = np.zeros((len(voters) + 1,) * 2)  # the last place is for keywords
+        self._unexplained[:-1, :-1] = fitted.unexplained
 
         together, weights = similarity.together, share * self._scales
         means, precision = weights * coverage, together.dtype  # a wider type would copy the matrix

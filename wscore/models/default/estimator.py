@@ -20,10 +20,10 @@ from wscore.factors.graph import Graph
 from wscore.factors.slots import Slots
 from wscore.models.default.choices import Choices
 from wscore.models.default.constants import DEFAULTS, Constants
+from wscore.models.default.expectation import expectation
 from wscore.models.default.firing import Firing
 from wscore.models.default.keywords import as_written
 from wscore.models.default.terms import Terms
-from wscore.probabilities import classes_first, normalised
 from wscore.structure.copies import Similarity
 from wscore.votes import Votes
 
@@ -33,7 +33,6 @@ MIN_LFS = 3
 _ENOUGH = MIN_LFS - 1e-9  # copies count as fractions, which add up with rounding errors
 _STEPS = (4, 80)  # at most, where the class balance is held fixed and where it is estimated
 _FAINT = 3e-4  # a sum of squared correlations that is too small to judge keywords' fit by
-_MANY_CELLS = 2_000_000  # patterns times classes, above which the E-step is in single precision
 
 
 class Estimate(NamedTuple):
@@ -71,7 +70,7 @@ def estimate(
     learned = bool(meet and similarity.share @ varies > _ENOUGH)
     trust = doubt = 0.0
     if learned:
-        cautious = fit.maximise(fit.labels, trust=0)
+        cautious = fit.maximise(fit.anchor, trust=0)
         plain = fit.climb(cautious, trust=1)
         trust, doubt = fit.judge(plain)
         point = fit.climb(trust * plain + (1 - trust) * cautious, trust) if trust else cautious
@@ -85,7 +84,7 @@ def estimate(
 
 
 class _Fit:
-    """The steps of EM. A point is (1 + n_slots, n_classes): the class term, then votes' scores."""
+    """The steps of EM. See `expectation` for what a point and its totals are."""
 
     def __init__(
         self,
@@ -99,9 +98,8 @@ class _Fit:
         self._balance, self._constants = balance, constants
         self._n_rows = n_rows = float(counts.sum())
         self.slots = slots = Slots(similarity.cast > 0)
-        precision = np.float32 if votes.n_rows * votes.n_classes > _MANY_CELLS else float
-        self._one_hot = slots.one_hot(votes).astype(precision, copy=False)
-        self._by_slot = self._one_hot.T
+        self._expect = expectation(votes, counts, slots)
+        self._n_votes = counts @ votes.n_votes
         keywords = as_written(similarity, n_rows, constants)
         self._firing = Firing(similarity, keywords, n_rows, constants)
         self.n_steps, self.identified = 0, 0.0
@@ -117,15 +115,15 @@ class _Fit:
             n_checked = counts @ (n_voters > _ENOUGH)
             reached = counts @ (n_voters > 0) / (counts @ votes.covered)
             self.identified = float(reached * n_checked / (n_checked + constants.prior_votes))
-        self.labels = self._expect(self.written)
+        self.anchor = self._expect(self.written)
 
-    def maximise(self, labels: np.ndarray, trust: float) -> np.ndarray:
-        """The M-step, given the (n_patterns, n_classes) number of rows of each class."""
-        joint, sizes = self._totals(labels)
+    def maximise(self, totals: np.ndarray, trust: float) -> np.ndarray:
+        """The M-step."""
+        sizes, joint = totals[0], totals[1:]
         exposed = sizes
         if share := self._constants.length * (1 - self.identified) * (1 - trust):
             # A class whose texts are longer gives every keyword more chances to fire.
-            by_votes = joint.sum(axis=0) * self._n_rows / (self._counts @ self._votes.n_votes)
+            by_votes = joint.sum(axis=0) * self._n_rows / self._n_votes
             exposed = sizes + share * (by_votes - sizes)
         point = np.zeros_like(self.written)
         if self._firing.active:
@@ -145,10 +143,10 @@ class _Fit:
         """Take EM steps until they are small beside the weights' standard errors."""
         ahead, run = point, 0
         for _ in range(round(np.interp(self.identified, (0, 1), _STEPS))):
-            labels = self._expect(ahead)
+            totals = self._expect(ahead)
             if trust < 1:
-                labels = trust * labels + (1 - trust) * self.labels
-            previous, point = point, self.maximise(labels, trust)
+                totals = trust * totals + (1 - trust) * self.anchor
+            previous, point = point, self.maximise(totals, trust)
             change = point - previous
             self.n_steps += 1
             if np.abs(change).max() < 0.3 / np.sqrt(self._n_rows):
@@ -160,9 +158,8 @@ class _Fit:
 
     def judge(self, point: np.ndarray) -> tuple[float, float]:
         """The trust that the plain fit earns, and the doubt that rival camps cast on it."""
-        similarity, constants, labels = self._similarity, self._constants, self._expect(point)
-        joint, sizes = self._totals(labels)
-        sizes += 1e-9
+        similarity, constants, totals = self._similarity, self._constants, self._expect(point)
+        sizes, joint = totals[0] + 1e-9, totals[1:]
         sums, doubt = self._firing.misfit(self.slots.per_lf(joint), sizes), 0.0
         if self._choices:
             voters = self._choices.lfs
@@ -185,19 +182,6 @@ class _Fit:
             point[0] *= 1 - doubt
         if self._balance is None:
             tilt = self._constants.tilt * (1 - trust) * (1 - self.identified)
-            point[0] += tilt * np.log(self._votes.covered @ self.labels + 1)
+            silent = self._counts @ ~self._votes.covered / self._votes.n_classes
+            point[0] += tilt * np.log(self.anchor[0] - silent + 1)
         return point
-
-    def _totals(self, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The rows of each class, (n_slots, n_classes) with each vote and (n_classes,) in all."""
-        joint = (self._by_slot @ labels).astype(float, copy=False)
-        return joint, np.einsum("iy->y", labels, dtype=float)
-
-    def _expect(self, point: np.ndarray) -> np.ndarray:
-        """The E-step: (n_patterns, n_classes) the expected number of rows of each class."""
-        point = point.astype(self._one_hot.dtype, copy=False)
-        scores = classes_first(self._one_hot @ point[1:])
-        scores += point[0, :, None]
-        expected = normalised(scores)
-        expected *= self._counts.astype(point.dtype, copy=False)
-        return np.ascontiguousarray(expected.T)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wscore.factors.products import masked_dot
+from wscore.factors.products import compact, masked_dot
 from wscore.models.default.constants import Constants
 from wscore.structure.copies import Similarity
 
@@ -79,7 +79,7 @@ def _skill(
     unrelated = ~similarity.related
     met = masked_dot(unrelated, witnesses, together)
     n_conflicts = n_rows * (met - masked_dot(unrelated, witnesses, similarity.agree))
-    by_class = masked_dot(unrelated, (witnesses[:, None] * cast).astype(together.dtype))
+    by_class = masked_dot(unrelated, compact((witnesses[:, None] * cast).astype(together.dtype)))
     expected, alike = coverage * by_class.sum(axis=1), np.einsum("jy,jy->j", cast, by_class)
     # Long texts set off many LFs at once, which is no fault of theirs.
     n_checks = n_rows * (expected - alike).clip(0) * np.maximum(met / (expected + _TINY), 1)
