@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.harness import menu as open_menu
 from tests.project.reviews import reviews, with_keywords
 
 
@@ -24,6 +25,23 @@ def test_ticks_that_the_server_has_not_read_yet_outlast_a_change_of_page(
         page.wait_for_timeout(6000)  # a page that gave up waiting would have left by now
     expect(page.get_by_text("From votes to final labels")).to_be_visible()
     assert len(saved().dependencies) == 3
+
+
+def test_ticks_that_the_server_has_not_read_yet_outlast_the_back_button(page, start, served):
+    saved, (_, store) = start(with_keywords(reviews()), "examples?show=conflicting"), served
+    open_menu(page, "Dependencies")
+    table = page.locator(".st-key-dependency-table")
+    boxes = table.get_by_test_id("stCheckbox").locator("label")
+    with store.database.transaction(write=True):
+        boxes.nth(0).click()
+        expect(page.get_by_text("Working…")).to_be_attached()
+        boxes.nth(1).click()
+        boxes.nth(2).click()
+        page.go_back()
+    expect(page.get_by_text("rows where the votes disagree")).to_be_visible()
+    assert len(saved().dependencies) == 3 and "examples?show=conflicting" in page.url
+    page.go_forward()
+    expect(table.locator("input:checked")).to_have_count(3)
 
 
 def test_a_link_keeps_its_query_while_the_server_is_busy(page, start, served):

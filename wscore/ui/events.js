@@ -9,8 +9,8 @@ export default function listen({ data, parentElement, setStateValue }) {
   state.pending = state.pending.filter(({ serial }) => serial > data.done);
   state.listeners?.abort();
   state.listeners = new AbortController();
-  const on = (type, handler) =>
-    document.addEventListener(type, handler, { capture: true, signal: state.listeners.signal });
+  const on = (type, handler, target = document) =>
+    target.addEventListener(type, handler, { capture: true, signal: state.listeners.signal });
 
   // Streamlit keeps only the newest of two quick messages, so each repeats what is still pending.
   // `after` names the widgets that were used before the call, whose changes must come first.
@@ -18,6 +18,7 @@ export default function listen({ data, parentElement, setStateValue }) {
     state.serial = Math.max(state.serial + 1, data.done + 1, Date.now());
     state.pending.push({ serial: state.serial, call, after: [...state.touched] });
     state.touched.clear();
+    history.isHeld = false;
     setStateValue("pending", [...state.pending]);
   }
 
@@ -29,16 +30,31 @@ export default function listen({ data, parentElement, setStateValue }) {
 
   // Streamlit's own change of page drops the widget changes that a busy server has yet to read.
   // So while it is busy, the change of page is sent as a call, which comes after them.
+  // The page also reads "not running" between two runs, while a call is still on its way.
+  const isIdle = () =>
+    !state.pending.length && document.querySelector("[data-test-script-state=notRunning]");
   on("click", (event) => {
     const link = event.target.closest?.(PAGE_LINKS);
-    // The page also reads "not running" between two runs, while a call is still on its way.
-    const idle = !state.pending.length && document.querySelector("[data-test-script-state=notRunning]");
-    if (!link || idle || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    if (!link || isIdle() || event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
     event.stopPropagation();
     const { pathname, searchParams } = new URL(link.href);
     send(["actions.open_page", pathname.slice(1) || "start", Object.fromEntries(searchParams)]);
   });
+
+  // Back and Forward have changed the address already. Streamlit hears of it once the server has
+  // caught up, unless a later call shows that the user carries on here.
+  function holdBack(event) {
+    if (!event.isTrusted || isIdle()) return;
+    event.stopImmediatePropagation();
+    send(["events.catch_up"]);
+    history.isHeld = true;
+  }
+  on("popstate", holdBack, window);
+  if (history.isHeld && !state.pending.length) {
+    history.isHeld = false;
+    setTimeout(() => window.dispatchEvent(new PopStateEvent("popstate")));
+  }
 
   function press(button) {
     const stillAppearing =

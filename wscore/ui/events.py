@@ -51,6 +51,11 @@ def handler(run: Callable[Concatenate[Session, P], object]) -> Handler[P]:
     return made
 
 
+@handler
+def catch_up(session: Session) -> None:
+    """Do nothing. Its confirmation tells the browser that all that came before has been done."""
+
+
 def dispatch(session: Session) -> None:
     """Carry out what the user has done since the last run."""
     inbox = session.inbox
