@@ -1,11 +1,14 @@
+import pytest
+
 from tests.export.projects import annotated_project
 from tests.hosting.downloads import downloaded
-from tests.pages.actions import calls
+from tests.pages.actions import buttons, calls
 from tests.pages.helpers import button, open_page, run, session_of, text_of
 from tests.project.samples import LFS, reviews, small_project
 from wscore import Project, labels_table, load_corpus, load_labeler
 from wscore.corpus.table import read_table
 from wscore.project.evaluation import Evaluation
+from wscore.project.rows import RowFilter, find_rows
 
 
 def test_counts_follow_the_table_and_refinement_labels_every_row():
@@ -45,6 +48,22 @@ def test_each_count_leads_to_as_many_rows_with_own_labels_overruling():
         app, "actions.open_page"
     )
     assert f"{n_rows} rows where" in text_of(open_page("examples", project, label="pos"))
+
+
+@pytest.mark.parametrize("page", ["export", "results", "labeling_functions"])
+@pytest.mark.parametrize("multi_label", [False, True])
+@pytest.mark.parametrize("settings", [{"refine": False}, {"min_confidence": 0.8}])
+def test_counts_of_labels_are_those_of_the_rows_that_they_open(page, multi_label, settings):
+    project = Project(load_corpus(reviews(300), test=reviews(200, 1))).add_lfs(LFS)
+    project = project.with_settings(multi_label=multi_label, model="majority", **settings)
+    app = open_page(page, project.label_rows(range(20), "pos"))
+    app.session_state["lf-tab"] = "By class"
+    evaluation = session_of(run(app)).evaluation
+    links = [one for one in buttons(app) if one.call[:2] == ["actions.open_page", "examples"]]
+    counts = [one for one in links if one.label[0].isdigit()]
+    assert len(counts) >= 2
+    for link in counts:
+        assert len(find_rows(evaluation, RowFilter(**link.call[2]))) == int(link.label.split()[0])
 
 
 def test_labels_from_the_text_alone_are_scored_apart():

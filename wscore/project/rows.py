@@ -53,6 +53,7 @@ class RowFilter:
         One row alone.
     among
         "scored" keeps the held-out rows behind the scores on screen, and reads labels as those do.
+        "exported" leaves out a separate test file's rows, and "blank" also those with a label.
     tag
         In a multi-label project, judge everything in this tag's two-class problem.
     about, like
@@ -157,13 +158,25 @@ def _conditions(
     if wanted.row is not None:
         yield _mask(evaluation, np.array([wanted.row]))
     if wanted.among:
-        yield _mask(evaluation, evaluation.split.live)
+        yield _among(evaluation, wanted)
+
+
+def _among(evaluation: Evaluation, wanted: RowFilter) -> np.ndarray:
+    is_exported = np.arange(evaluation.corpus.n_rows) < evaluation.corpus.n_source_rows
+    match wanted.among:
+        case "scored":
+            return _mask(evaluation, evaluation.split.live)
+        case "exported":
+            return is_exported
+        case "blank":
+            return is_exported & ~_labels(evaluation, wanted)[1]
+    raise InputError(f"There are no {wanted.among!r} rows. Choose from scored, exported, blank.")
 
 
 def _labels(evaluation: Evaluation, wanted: RowFilter) -> tuple[np.ndarray, np.ndarray]:
     """`predicted_tags` and `answered`. The user's own labels overrule them, except in a score."""
     tags, answered = evaluation.predicted_tags.copy(), evaluation.answered.copy()
-    for own in () if wanted.among else evaluation.project.own_labels:
+    for own in () if wanted.among == "scored" else evaluation.project.own_labels:
         if own.known:
             tags[own.row], answered[own.row] = False, True
             tags[own.row, [position_of(name, evaluation.classes) for name in own.names]] = True

@@ -63,9 +63,9 @@ def rule_notices(evaluation: Evaluation) -> list[Notice]:
 def class_statistics(evaluation: Evaluation) -> pd.DataFrame:
     """One row for each class, which shows where more rules are needed.
 
-    `n_rules` vote for it on `n_covered` rows, a share `coverage` of all. `n_labeled` rows get it as
-    their final label. With gold labels, it has `n_gold` rows, of which a rule for it finds
-    `n_found`; and `recall` is that of the final labels on the held-out rows.
+    `n_rules` vote for it on `n_covered` rows, a share `coverage` of all. With gold labels, it has
+    `n_gold` rows, of which a rule for it finds `n_found`; and `recall` is that of the final labels
+    on the held-out rows.
     """
     votes, n_classes = evaluation.votes, len(evaluation.classes)
     voted = votes.tally()[:, :n_classes] > 0
@@ -73,7 +73,6 @@ def class_statistics(evaluation: Evaluation) -> pd.DataFrame:
         "n_rules": _rules_by_class(evaluation),
         "n_covered": voted.sum(axis=0),
         "coverage": voted.mean(axis=0),
-        "n_labeled": evaluation.predicted_tags.sum(axis=0),
     }
     if evaluation.project.multi_label:
         gold = np.stack([tag.split.visible_gold == 1 for tag in evaluation.tags], axis=1)

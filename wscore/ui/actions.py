@@ -12,6 +12,7 @@ import streamlit as st
 from markupsafe import Markup
 from streamlit.delta_generator import DeltaGenerator
 
+from wscore.corpus.corpus import Corpus
 from wscore.ui.events import Call, Handler, handler
 from wscore.ui.markup import show, tag
 from wscore.ui.session import Session
@@ -73,6 +74,11 @@ def key_handlers(box: str, handlers: Mapping[str, Handler[[str]]], **look: Any) 
 def open_page(session: Session, page: str, query: Mapping[str, object]) -> None:
     """Go to a file in `pages/`, with this query."""
     session.go_to(page, **query)
+
+
+def exported_rows(corpus: Corpus) -> str | None:
+    """The `among` of a link from a count that leaves out a separate test file, if there is one."""
+    return "exported" if corpus.n_source_rows < corpus.n_rows else None
 
 
 def rows_link(text: Markup | str, tip: str = "Show these rows", **query: object) -> Markup:

@@ -49,12 +49,16 @@ def sample_grid(
 
 
 def class_counts(
-    names: Sequence[str], counts: np.ndarray, classes: Sequence[str], link: str = ""
+    names: Sequence[str],
+    counts: np.ndarray,
+    classes: Sequence[str],
+    link: str = "",
+    among: str | None = None,
 ) -> Markup:
     """Each class in its colour, with its count. `link` is the filter that finds a class's rows."""
     parts = []
     for name, count in zip(names[:_CLASSES], counts, strict=False):
-        figure = rows_link(f"{count:,}", **{link: name}) if link else f"{count:,}"
+        figure = rows_link(f"{count:,}", among=among, **{link: name}) if link else f"{count:,}"
         parts.append(tag("span", chip(name, name, classes), " ", figure, css="class-count"))
     if len(names) > _CLASSES:
         parts.append(tag("span", f"and {len(names) - _CLASSES} more classes", css="class-count"))

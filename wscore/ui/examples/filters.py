@@ -77,7 +77,7 @@ def draw_chips(session: Session, address: Address, wanted: RowFilter) -> None:
         "factor": wanted.factor and wanted.factor.capitalize(),
         "decided_by": wanted.decided_by and f"Decided by “{wanted.decided_by}”",
         "gold": wanted.gold and f"Gold “{wanted.gold}”",
-        "among": wanted.among and "Scored rows",
+        "among": wanted.among and f"{wanted.among.capitalize()} rows",
         "low": wanted.low is not None and f"Shift from {wanted.low:.3g}",
         "high": wanted.high is not None and f"Shift up to {wanted.high:.3g}",
     }

@@ -127,7 +127,7 @@ def _pager(cursor: Cursor, n_rows: int) -> Markup:
 
 def _remark(evaluation: Evaluation, rows: np.ndarray, wanted: RowFilter) -> Markup | str:
     """Dependencies and suggestions count training rows, so say how many of these there are."""
-    if wanted.among:
+    if wanted.among == "scored":
         return tag("span", " · among the held-out rows behind the scores", css="muted")
     if wanted.gold and len(evaluation.split.final):
         return tag("span", " · without those kept back for the final score", css="muted")

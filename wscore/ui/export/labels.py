@@ -12,7 +12,7 @@ from wscore.export.methods import count_sentence, method_sentences
 from wscore.project.evaluation import Evaluation
 from wscore.project.insights import uncovered_quality
 from wscore.project.project import Project
-from wscore.ui.actions import action, button, open_page, rows_link
+from wscore.ui.actions import action, button, exported_rows, open_page, rows_link
 from wscore.ui.events import handler
 from wscore.ui.export.downloading import draw_download
 from wscore.ui.export.preview import draw_labeled_rows
@@ -40,11 +40,11 @@ def draw_labels(session: Session) -> None:
         return
     table, counts = labels_table(evaluation), label_counts(evaluation)
     draw_download(session, "Download labels", table, labels_table, "-labels")
-    blank = f"{counts.n_blank:,}"
+    blank, among = f"{counts.n_blank:,}", exported_rows(corpus)
     show(
-        class_counts(evaluation.classes, counts.by_class, evaluation.classes, link="label"),
+        class_counts(evaluation.classes, counts.by_class, evaluation.classes, "label", among),
         f"{counts.n_untagged:,} with no tag, " if evaluation.project.multi_label else "",
-        rows_link(blank, show="blank") if counts.n_blank else blank,
+        rows_link(blank, show="blank", among=among) if counts.n_blank else blank,
         " left blank" if evaluation.project.multi_label else " with no label",
     )
     _draw_advice(evaluation, counts)
@@ -68,7 +68,8 @@ def _draw_advice(evaluation: Evaluation, counts: LabelCounts) -> None:
     """What would label the rows with no vote, or how right their labels are."""
     if not evaluation.project.settings.refine:
         if counts.n_no_evidence:
-            rows = rows_link(formats.counted(counts.n_no_evidence, "row"), show="blank")
+            count = formats.counted(counts.n_no_evidence, "row")
+            rows = rows_link(count, show="uncovered", among="blank")
             advice = " with no vote, write more labeling functions or turn on “Use the text too”."
             note(join(["To label the ", rows, advice]))
     elif counts.n_without_vote and not evaluation.project.multi_label:
@@ -78,7 +79,8 @@ def _draw_advice(evaluation: Evaluation, counts: LabelCounts) -> None:
         check = "Label a sample under Examples to learn how often that is right."
         if quality := uncovered_quality(evaluation):
             check = f"That is right on {_accuracy(quality)} of {quality.n_rows:,} held-out rows."
-        caption(lead, rows_link("no vote", show="uncovered"), f". {check}")
+        link = rows_link("no vote", show="uncovered", among=exported_rows(evaluation.corpus))
+        caption(lead, link, f". {check}")
 
 
 def _draw_method(session: Session, counts: LabelCounts) -> None:

@@ -7,8 +7,9 @@ import streamlit as st
 from markupsafe import Markup
 
 from wscore import formats
+from wscore.export.labels import label_counts
 from wscore.project.rule_statistics import class_statistics
-from wscore.ui.actions import action, rows_link
+from wscore.ui.actions import action, exported_rows, rows_link
 from wscore.ui.events import handler
 from wscore.ui.lfs import draft as drafting
 from wscore.ui.lfs import figures, tabs
@@ -37,7 +38,8 @@ def draw_by_class(session: Session) -> None:
     if not session.project.known_classes:
         note("There are no classes yet. Write a rule, or name some under “Classes”.")
         return
-    statistics = class_statistics(session.evaluation)
+    n_labeled = label_counts(session.evaluation).by_class
+    statistics = class_statistics(session.evaluation).assign(n_labeled=n_labeled)
     has_recall = "recall" in statistics
     order = statistics.sort_values("recall" if has_recall else "coverage", kind="stable")
     columns = [name for name in _TITLES if name in statistics]
@@ -60,11 +62,11 @@ def _line(
 ) -> list[Markup | str]:
     project = session.project
     is_default = not project.multi_label and project.classes.index(name) == project.rest_position
-    tagged = {"tag": name} if project.multi_label else {}
+    among = exported_rows(project.corpus)
     cells: dict[str, Markup | str] = {
         "n_rules": _rules(name, record["n_rules"], is_default),
         "coverage": figures.share(record["coverage"]),
-        "n_labeled": rows_link(f"{record['n_labeled']:,}", label=name, **tagged),
+        "n_labeled": rows_link(f"{record['n_labeled']:,}", label=name, among=among),
         "n_found": figures.out_of(record["n_found"], record["n_gold"])
         if record.get("n_gold")
         else formats.MISSING,

@@ -4,9 +4,10 @@ import numpy as np
 from markupsafe import Markup
 
 from wscore import formats
+from wscore.export.labels import label_counts
 from wscore.project.evaluation import Evaluation
 from wscore.project.results import Step, steps
-from wscore.ui.actions import rows_link
+from wscore.ui.actions import exported_rows, rows_link
 from wscore.ui.markup import caption, chip, colored, explained, heading, show, table, tag
 from wscore.ui.strip import MACRO_F1
 
@@ -50,19 +51,16 @@ def draw_class_scores(evaluation: Evaluation) -> None:
     classes, scores = evaluation.classes, evaluation.class_scores
     multi = evaluation.project.multi_label
     heading("Each tag" if multi else "Each class")
-    n_rows = evaluation.corpus.n_source_rows
-    counts = evaluation.predicted_tags[:n_rows].sum(axis=0)
+    n_rows, among = evaluation.corpus.n_source_rows, exported_rows(evaluation.corpus)
+    counts = label_counts(evaluation)
     header = ["Tag" if multi else "Class", explained("Rows", "How many rows get this label.")]
     rows: list[list[Markup | str]] = [
-        [
-            chip(name, name, classes),
-            rows_link(f"{count:,}", label=name, tag=name if multi else None),
-        ]
-        for name, count in zip(classes, counts, strict=True)
+        [chip(name, name, classes), rows_link(f"{count:,}", label=name, among=among)]
+        for name, count in zip(classes, counts.by_class, strict=True)
     ]
     if scores is None:
         header.append("Share of rows")
-        for row, name, count in zip(rows, classes, counts, strict=True):
+        for row, name, count in zip(rows, classes, counts.by_class, strict=True):
             row.append(_bar(count / n_rows, None, colored(name, classes)))
     else:
         header += [explained("Held out", "The scored rows that truly have this label.")]
@@ -76,8 +74,9 @@ def draw_class_scores(evaluation: Evaluation) -> None:
                 _bar(scores.f1[at], scores.f1_interval[at], color),
             ]
     show(table(header, rows), css="by-class")
-    if n_blank := n_rows - int(evaluation.answered[:n_rows].sum()):
-        caption("Left blank: ", rows_link(formats.counted(n_blank, "row"), show="blank"), ".")
+    if counts.n_blank:
+        link = rows_link(formats.counted(counts.n_blank, "row"), show="blank", among=among)
+        caption("Left blank: ", link, ".")
 
 
 def _meanings(evaluation: Evaluation, n_steps: int) -> list[str]:
