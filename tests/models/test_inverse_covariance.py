@@ -13,7 +13,7 @@ from wscore.models.inverse_covariance import (
     class_covariances,
     solve_log_sizes,
 )
-from wscore.structure.moments import missing_edges
+from wscore.structure.moments import known_part, missing_edges
 
 
 def edge_matrix(size, pairs):
@@ -76,3 +76,12 @@ def test_a_nested_pair_among_rare_keywords_does_not_pass_for_the_class():
     model = wscore.InverseCovarianceModel().fit(votes)
     assert model.class_balance_ == pytest.approx([0.5, 0.5], abs=0.1)
     assert (model.predict(votes) == gold)[votes.covered].mean() > 0.65
+
+
+@pytest.mark.parametrize("share", [0.01, 0.5])
+def test_products_with_the_known_entries_leave_out_the_others(share):
+    rng = np.random.default_rng(0)
+    matrix, vector = rng.normal(size=(200, 200)), rng.normal(size=200)
+    known = rng.random(matrix.shape) > share
+    assert known_part(matrix, known)(vector) == pytest.approx(matrix * known @ vector)
+    assert known_part(None, known)(vector) == pytest.approx(known @ vector)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.linalg import solve
 
 from wscore.errors import InputError
 from wscore.formats import listed
@@ -37,7 +38,7 @@ class InverseCovarianceModel(MomentModel):
             return loadings
         # Under a wrong graph one tight cluster can pass for the class, so go only half the way
         # from LFs that are all alike.
-        typical = question.correlation[missing_edges(len(loadings), question.edges)].mean()
+        typical = question.correlation.mean(where=missing_edges(len(loadings), question.edges))
         return (np.abs(loadings) + np.sqrt(max(typical, 0))) / 2
 
 
@@ -61,15 +62,20 @@ def complete_rank_one(precision: np.ndarray, edges: np.ndarray | None = None) ->
     large one, so least squares on the entries themselves finishes the job.
     """
     missing = missing_edges(len(precision), edges)
-    signs = np.where(leading_direction(-precision, missing) < 0, -1, 1)
-    return fit_products(-precision, missing, signs * solve_log_sizes(precision, missing))
+    sizes = solve_log_sizes(precision, missing)
+    products = -precision
+    signs = np.where(leading_direction(products, missing) < 0, -1, 1)
+    return fit_products(products, missing, signs * sizes)
 
 
 def solve_log_sizes(precision: np.ndarray, missing: np.ndarray) -> np.ndarray:
     """(m,) |z| from log zᵢ² + log zⱼ² = log (Σ⁻¹)ᵢⱼ² on the `missing` edges, by least squares."""
-    targets = np.where(missing, np.log(precision**2 + 1e-18), 0).sum(axis=1)
-    normal_matrix = np.diag(missing.sum(axis=1)) + missing
-    return np.exp(np.linalg.solve(normal_matrix, targets) / 2)
+    matrix = np.square(precision, dtype=float)
+    matrix += 1e-18
+    targets = np.einsum("jk,jk->j", np.log(matrix, out=matrix), missing)
+    matrix[:] = missing  # now that of the normal equations
+    np.fill_diagonal(matrix, missing.sum(axis=1))
+    return np.exp(solve(matrix.T, targets, overwrite_a=True, check_finite=False) / 2)
 
 
 def check_identifiable(edges: np.ndarray, names: Sequence[str]) -> None:

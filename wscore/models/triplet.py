@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from wscore.models.moments.model import MomentModel, Question
-from wscore.structure.moments import leading_direction, missing_edges
+from wscore.structure.moments import known_part, leading_direction, missing_edges
 
 MAX_PARTNERS = 60  # with more LFs than this, triplets are completed from the strongest ones
 NOISE_MARGIN = 2.0  # standard errors by which a denominator must differ from zero
@@ -57,14 +57,16 @@ def triplet_sizes(
 ) -> np.ndarray:
     """(m,) |aⱼ| = √(MᵢⱼMⱼₖ / Mᵢₖ), as the median over triplets, which outvotes a few bad ones."""
     known = missing_edges(len(moments), edges)
-    strength = np.where(known, np.sqrt(np.abs(moments)), 0).sum(axis=1)
+    strength = np.einsum("jk,jk->j", np.sqrt(np.abs(moments)), known)
     partners = np.argsort(-strength, kind="stable")[:MAX_PARTNERS]
-    usable = (known & (np.abs(moments) > floor))[np.ix_(partners, partners)]
-    i, k = partners[np.argwhere(np.triu(usable)).T]
+    masked = np.where(known[:, partners], moments[:, partners], np.nan)
+    i, k = np.nonzero(np.triu(np.abs(masked[partners]) > floor))
     if not len(i):
         return np.full(len(moments), np.nan)
-    masked = np.where(known, moments, np.nan)
-    squares = np.sort(masked[:, i] * masked[:, k] / moments[i, k], axis=1)  # NaN sorts last
+    squares = masked.take(i, axis=1)
+    squares *= masked.take(k, axis=1)
+    squares /= masked[partners[i], k]
+    squares.sort(axis=1)  # NaN sorts last
     n_triplets = np.isfinite(squares).sum(axis=1, keepdims=True)
     middle = np.take_along_axis(squares, np.hstack([(n_triplets - 1) // 2, n_triplets // 2]), 1)
     return np.sqrt(np.maximum(middle.mean(axis=1), 0))
@@ -79,8 +81,9 @@ def recover_signs(
     """
     sizes = np.nan_to_num(sizes)
     # Capped at what the class can explain, one dependent pair cannot decide every sign.
-    cap = np.outer(sizes, sizes)
-    direction = leading_direction(np.clip(moments, -cap, cap), missing_edges(len(moments), edges))
+    capped = np.outer(sizes, sizes)
+    np.clip(moments, -capped, capped, out=capped)
+    direction = leading_direction(capped, missing_edges(len(moments), edges))
     signs = np.where(direction < 0, -1.0, 1.0)
     return signs if signs @ sizes >= 0 else -signs
 
@@ -92,7 +95,10 @@ def _polished(loadings: np.ndarray, question: Question, cap: float) -> np.ndarra
     is tiny, so a dependency that nobody declared still cannot move the answer.
     """
     known, a = missing_edges(len(loadings), question.linked), np.nan_to_num(loadings)
+    summed = known_part(None, known)
     for _ in range(3):
-        residual = known * np.clip(question.correlation - np.outer(a, a), -cap, cap)
-        a = a + residual @ a / (2 * (known @ a**2) + cap)
+        residual = np.outer(-a, a)
+        residual += question.correlation
+        residual.clip(-cap, cap, out=residual)
+        a = a + known_part(residual, known)(a) / (2 * summed(a**2) + cap)
     return np.where(np.isnan(loadings), np.nan, a)

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
+from scipy.linalg import inv
 
+from wscore.factors.products import compact, dense_product
 from wscore.votes import Votes
 
 RIDGE = 1e-4  # added to a correlation matrix's diagonal, so that copied LFs can be inverted
@@ -32,7 +34,9 @@ def signed_votes(votes: Votes) -> sparse.csr_array:
 def second_moments(values: sparse.csr_array, counts: np.ndarray | None = None) -> np.ndarray:
     """(m, m) M = E[λλᵀ] over the rows of `values`, each standing for `counts` rows."""
     counts = np.ones(values.shape[0]) if counts is None else counts
-    return (values.T @ (sparse.diags_array(counts, dtype=float) @ values)).toarray() / counts.sum()
+    sums = dense_product(values.T.tocsr(), sparse.diags_array(counts, dtype=float) @ values)
+    sums /= counts.sum()
+    return sums
 
 
 def class_views(votes: Votes, counts: np.ndarray) -> Iterator[ClassView]:
@@ -56,13 +60,17 @@ def _view(target: int, values: sparse.csr_array, counts: np.ndarray) -> ClassVie
     variance = abs(values).T @ counts / counts.sum() - mean**2
     lfs = np.flatnonzero(variance > 1e-12)
     values, mean, sd = values[:, lfs], mean[lfs], np.sqrt(variance[lfs])
-    covariance = second_moments(values, counts) - np.outer(mean, mean)
-    return ClassView(target, lfs, values, mean, sd, covariance / np.outer(sd, sd))
+    correlation = second_moments(values, counts)
+    correlation -= np.outer(mean, mean)
+    correlation /= np.outer(sd, sd)
+    return ClassView(target, lfs, values, mean, sd, correlation)
 
 
 def inverse(covariance: np.ndarray) -> np.ndarray:
     """Σ⁻¹, finite even when some LFs are combinations of others."""
-    return np.linalg.inv(covariance + RIDGE * np.diag(np.diag(covariance)))
+    ridged = np.array(covariance, float)
+    ridged[np.diag_indices_from(ridged)] *= 1 + RIDGE
+    return inv(ridged.T, overwrite_a=True, check_finite=False).T
 
 
 def leading_direction(products: np.ndarray, known: np.ndarray) -> np.ndarray:
@@ -72,11 +80,11 @@ def leading_direction(products: np.ndarray, known: np.ndarray) -> np.ndarray:
     """
     if not known.any():
         return np.zeros(len(known))
-    matrix = np.where(known, products, 0.0)
+    times, sizes = known_part(products, known), np.einsum("jk,jk->j", np.abs(products), known)
     # An uneven start cannot be orthogonal to the answer through some symmetry of the votes.
-    direction = 1 + np.abs(matrix).sum(axis=1) + np.linspace(0, 0.01, len(matrix))
+    direction = 1 + sizes + np.linspace(0, 0.01, len(known))
     for _ in range(200):
-        image = matrix @ direction
+        image = times(direction)
         # Adding a multiple of the vector itself keeps a negative eigenvalue from winning.
         image += (np.linalg.norm(image) / np.linalg.norm(direction) + 1e-12) * direction
         previous, direction = direction, image / np.linalg.norm(image)
@@ -87,14 +95,28 @@ def leading_direction(products: np.ndarray, known: np.ndarray) -> np.ndarray:
 
 def fit_products(products: np.ndarray, known: np.ndarray, start: np.ndarray) -> np.ndarray:
     """(m,) z that brings zᵢzⱼ closest to the known products, by least squares from `start`."""
-    matrix, weight, z = np.where(known, products, 0.0), known.astype(float), start
+    times, summed, z = known_part(products, known), known_part(None, known), start
     for _ in range(200):
         # Each zᵢ's best value given the others. Moving all of them the whole way would oscillate.
-        step = (matrix @ z / (weight @ z**2 + 1e-12) - z) / 2
+        step = (times(z) / (summed(z**2) + 1e-12) - z) / 2
         z = z + step
         if np.abs(step).max(initial=0) < 1e-9:
             break
     return z
+
+
+def known_part(matrix: np.ndarray | None, known: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+    """Multiplication of a vector by the known entries of a matrix, or with None of one of ones.
+
+    Among many LFs nearly all are known. The others are then subtracted, and no copy is made.
+    """
+    unknown = compact(~known)
+    if isinstance(unknown, np.ndarray):
+        return np.where(known, 1.0 if matrix is None else matrix, 0.0).dot
+    if matrix is None:
+        return lambda vector: vector.sum() - unknown @ vector
+    entries = unknown.multiply(matrix)
+    return lambda vector: matrix @ vector - entries @ vector
 
 
 def missing_edges(size: int, edges: np.ndarray | None = None) -> np.ndarray:
@@ -105,12 +127,14 @@ def missing_edges(size: int, edges: np.ndarray | None = None) -> np.ndarray:
 
 def rank_one_misfit(correlation: np.ndarray, known: np.ndarray, n_rows: float) -> float:
     """How much of the known correlations neither one hidden class nor noise explains, 0 to 1."""
-    entries = correlation[known]
-    if not entries.any():
+    if not (total := np.einsum("jk,jk,jk->", correlation, correlation, known)):
         return 0.0
     direction = leading_direction(correlation, known)
-    size = np.sqrt(np.abs(direction @ (correlation * known) @ direction))
+    size = np.sqrt(np.abs(direction @ known_part(correlation, known)(direction)))
     loadings = fit_products(correlation, known, size * direction)
-    residual = entries - np.outer(loadings, loadings)[known]
+    residual = np.outer(loadings, loadings)
+    residual -= correlation
+    residual *= known
     # A correlation's sampling variance is about 1 / n_rows. Twice that leaves room for bad luck.
-    return min(float(np.sqrt(max(np.mean(residual**2) - 2 / n_rows, 0) / np.mean(entries**2))), 1)
+    excess = np.vdot(residual, residual) - 2 * np.count_nonzero(known) / n_rows
+    return min(float(np.sqrt(max(excess, 0) / total)), 1)

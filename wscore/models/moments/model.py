@@ -152,16 +152,24 @@ def _question(
 ) -> tuple[Question, np.ndarray]:
     """The view with each set of copies merged into one LF, and where each of its LFs went."""
     n_groups, group = linked_groups(view.correlation > SAME_LF)
-    size = len(group)
-    members = sparse.csr_array((np.ones(size), (group, np.arange(size))), (n_groups, size))
-    sums = members @ (members @ view.correlation).T
-    correlation = sums / np.sqrt(np.outer(np.diag(sums), np.diag(sums)))
-    edges = members @ (members @ declared[np.ix_(view.lfs, view.lfs)]).T > 0
+    correlation = view.correlation if n_groups == len(group) else _merged(view.correlation, group)
+    edges = np.zeros((n_groups, n_groups), bool)
+    j, k = np.nonzero(declared[np.ix_(view.lfs, view.lfs)])
+    edges[group[j], group[k]] = True
     np.fill_diagonal(edges, False)
     first = view.lfs[np.unique(group, return_index=True)[1]]
     linked = _linked(edges)
     fits = rank_one_misfit(correlation, missing_edges(n_groups, linked), n_rows) <= MAX_MISFIT
     return Question(correlation, edges, linked, [names[lf] for lf in first], n_rows, fits), group
+
+
+def _merged(correlation: np.ndarray, group: np.ndarray) -> np.ndarray:
+    """The correlations between the sums of each group's standardised votes."""
+    members = sparse.csr_array((np.ones(len(group)), (group, np.arange(len(group)))))
+    sums = members @ np.ascontiguousarray((members @ correlation).T)
+    spread = np.sqrt(sums.diagonal())
+    sums /= np.outer(spread, spread)
+    return sums
 
 
 def _one_pair_took_over(loadings: np.ndarray) -> bool:

@@ -63,13 +63,14 @@ def vote_covariances(
     """
     fired, n_rows = abs(view.values), counts.sum()
     coverage = fired.T @ counts / n_rows
-    with_votes = (fired.T @ view.values.multiply(counts[:, None])).toarray() / n_rows
-    with_votes = (with_votes - np.outer(coverage, view.mean)) / view.sd
-    others = missing_edges(len(loadings), edges) * np.nan_to_num(loadings)
     signed = loadings * view.sd
-    firing = (with_votes * others).sum(axis=1) / ((others**2).sum(axis=1) + 1e-12)
-    one_sided = np.isclose(np.abs(view.mean), coverage, rtol=1e-9, atol=0)
-    firing = np.where(one_sided, np.sign(view.mean) * signed, firing)
+    firing = np.sign(view.mean) * signed  # true of an LF that casts only one of the two
+    lfs = np.flatnonzero(~np.isclose(np.abs(view.mean), coverage, rtol=1e-9, atol=0))
+    with_votes = (fired[:, lfs].T @ view.values.multiply(counts[:, None] / n_rows)).toarray()
+    with_votes -= np.outer(coverage[lfs], view.mean)
+    others = missing_edges(len(loadings), edges)[lfs] * np.nan_to_num(loadings)
+    firing[lfs] = np.einsum("jk,jk,k->j", with_votes, others, 1 / view.sd)
+    firing[lfs] /= np.vecdot(others, others) + 1e-12
     return np.array([signed - firing, signed + firing]) / 2
 
 
