@@ -162,10 +162,14 @@ class Visitor:
         return _words(" ".join(block.body for block in self.widgets("html")))
 
     @property
+    def errors(self):
+        """The words of each error that the page shows, of any kind."""
+        blocks = [one.body for one in self.widgets("html") if 'class="ws note error' in one.body]
+        return [*map(_words, blocks), *(one.message for one in self.widgets("exception"))]
+
+    @property
     def failed(self):
-        """Whether the page shows an error of any kind."""
-        errors = [block for block in self.widgets("html") if 'class="ws note error' in block.body]
-        return bool(errors or self.widgets("exception"))
+        return bool(self.errors)
 
     def _receive(self, message):
         """Take in one message. True if it ends the run."""

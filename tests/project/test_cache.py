@@ -2,6 +2,7 @@ import gc
 import pickle
 import threading
 import time
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import fields, is_dataclass
 
@@ -22,9 +23,11 @@ from wscore import (
     rename_class,
 )
 from wscore.project import cache
-from wscore.project.cache import stage
+from wscore.project.cache import clear_caches, stage
+from wscore.project.cached_results import SharedResults
 from wscore.project.document import from_json, to_json
 from wscore.project.insights import lf_statistics
+from wscore.project.memories import forget_idle
 from wscore.project.ranking import value_table
 
 
@@ -219,3 +222,26 @@ def test_cached_results_equal_fresh_ones_after_random_edits(seed):
     for project, found in zip(versions, cached, strict=True):
         cache.clear_caches()
         np.testing.assert_equal(found, results(project))
+
+
+def test_an_idle_evaluation_lets_go_of_its_parts_and_gives_the_same_results():
+    evaluation = Evaluation(small_project())
+    expected = evaluation.majority.proba.copy()
+    parts = [weakref.ref(evaluation.majority), weakref.ref(evaluation.split)]
+    clear_caches()
+    forget_idle(60)
+    assert all(part() is not None for part in parts)
+    forget_idle(0)
+    assert all(part() is None for part in parts)
+    np.testing.assert_equal(evaluation.majority.proba, expected)
+
+
+def test_forgetting_drops_the_oldest_large_results_and_leaves_the_small_and_the_latest():
+    results = SharedResults(100 * 2**20)
+    results.keep("small", 0, 1)
+    for key in range(7):
+        results.keep(key, np.empty(9 * 2**20, np.uint8), 1)
+    results.forget(10 * 2**20)
+    assert [key for key in range(7) if results.get(key)] == [2, 3, 4, 5, 6]
+    results.forget(2**40)
+    assert [key for key in range(7) if results.get(key)] == [5, 6] and results.get("small")

@@ -1,3 +1,4 @@
+import pickle
 from contextlib import closing
 
 import numpy as np
@@ -68,4 +69,17 @@ def test_a_corpus_is_sent_by_name_and_leaves_no_file_once_deleted(project, monke
         prepare(Store(database).load(project_id))
         assert len(list((home / "cache").iterdir())) == 5
         Store(database).delete(project_id)
+    assert not list((home / "cache").iterdir())
+
+
+@pytest.mark.parametrize("has_room", [True, False])
+def test_a_large_table_travels_whole_in_a_file_that_is_then_gone(
+    project, monkeypatch, home, has_room
+):
+    monkeypatch.setattr(disk_cache, "SMALL_BYTES", 0)
+    monkeypatch.setattr(disk_cache, "_FREE_BYTES", 0 if has_room else 2**60)
+    table = project.corpus.table.slice(3).replace_schema_metadata({"note": "kept"})
+    receive, sent = disk_cache.send_table(table)
+    assert (len(pickle.dumps(sent)) < 500) == has_room
+    assert receive(*sent).equals(table, check_metadata=True)
     assert not list((home / "cache").iterdir())

@@ -55,6 +55,15 @@ class Line:
             self._large = threading.get_ident()
 
     @contextmanager
+    def alone(self) -> Iterator[None]:
+        """Keep large runs out, from a thread that has no place in the line just now."""
+        self.as_large()
+        try:
+            yield
+        finally:
+            self._leave()
+
+    @contextmanager
     def aside(self) -> Iterator[None]:
         """Let other runs begin, since this thread's is about to wait for a worker."""
         was_large = self._leave()

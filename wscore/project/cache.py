@@ -12,6 +12,7 @@ import numpy as np
 import xxhash
 
 from wscore.project.cached_results import Results, SharedResults
+from wscore.project.memories import forget_idle, memory
 from wscore.project.reads import (
     Path,
     Reader,
@@ -20,13 +21,13 @@ from wscore.project.reads import (
     Tracked,
     fingerprint,
     fingerprint_at,
-    memory,
     opened,
     whole,
 )
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+_IDLE_SECONDS = 3
 _CLAIMED, _WAITED = object(), object()
 _caches: list["_Cache"] = []
 _numbers = count()
@@ -211,6 +212,14 @@ def limit_caches(n_bytes: int | None) -> None:
     with _changed:
         clear_caches()
         _Cache.together = None if n_bytes is None else SharedResults(n_bytes)
+
+
+def forget_results(n_bytes: int) -> None:
+    """Drop about that many bytes of the shared results, and what idle evaluations hold on to."""
+    forget_idle(_IDLE_SECONDS)
+    with _changed:
+        if _Cache.together:
+            _Cache.together.forget(n_bytes)
 
 
 def clear_caches() -> None:

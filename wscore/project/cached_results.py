@@ -68,6 +68,12 @@ class SharedResults:
         # Room for two, whatever the stage asks for, so that no one result drives out all others.
         (self._small if is_small else self._large).keep(key, value, 2)
 
+    def forget(self, n_bytes: int) -> None:
+        """Drop the oldest large results. A quarter of their budget stays, for the pages at work."""
+        left = max(self._large.currsize - n_bytes, self._large.maxsize // 4)
+        while self._large.currsize > left and len(self._large) > 1:
+            self._large.popitem()
+
     def clear(self) -> None:
         self._small.clear()
         self._large.clear()

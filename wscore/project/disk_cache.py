@@ -10,9 +10,9 @@ import shutil
 import sys
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import IO, Any, TypeVar
 from weakref import WeakValueDictionary
 
 import pyarrow as pa
@@ -22,9 +22,10 @@ from wscore.corpus.corpus import Corpus
 from wscore.errors import InputError
 from wscore.project.cache import digest, stage
 from wscore.project.cached_results import MAPPED
-from wscore.project.mapped_files import read_mapped, write_mapped
+from wscore.project.mapped_files import read_arrow, read_mapped, write_arrow, write_mapped
 from wscore.project.reads import fingerprint
 from wscore.resources import home
+from wscore.work.maps import map_file
 
 T = TypeVar("T")
 
@@ -59,7 +60,7 @@ def kept(corpus: Corpus, inputs: tuple[object, ...], build: Callable[[], T], **g
     path = _path(corpus_key(corpus), inputs)
     if (value := _read(path, given)) is None:
         built = build()
-        _write(path, built, given)
+        _write(path, partial(write_mapped, value=built, given=given))
         value = _read(path, given) or built
     return value
 
@@ -84,6 +85,14 @@ def send_corpus(corpus: Corpus) -> tuple[Any, ...]:
     return Corpus, _parts(corpus)
 
 
+def send_table(table: pa.Table) -> tuple[Any, ...]:
+    """How a table goes between processes: if it is large, in a file that the receiver maps."""
+    path = _folder() / f"sent.{secrets.token_hex(8)}"
+    if table.nbytes >= SMALL_BYTES:
+        _write(path, partial(write_arrow, table=table))
+    return (_received_table, (path,)) if path.exists() else table.__reduce__()
+
+
 def keep_only(keys: Collection[str]) -> None:
     """Delete the files of all corpora but these."""
     for path in _folder().glob("*"):
@@ -98,6 +107,13 @@ def _received_corpus(key: str) -> Corpus:
     raise InputError("The server's working copy of the texts was removed just now. Try again.")
 
 
+def _received_table(path: Path) -> pa.Table:
+    with path.open("rb") as stream:
+        data = map_file(stream)
+    _remove(path)  # the map keeps it, for as long as the table lives
+    return read_arrow(data)
+
+
 def _mapped_corpus(key: str) -> Corpus | None:
     return _read(_path(key, ("texts",)), {})
 
@@ -107,7 +123,7 @@ def _keep_corpus(corpus: Corpus) -> bool:
     path = _path(corpus_key(corpus), ("texts",))
     if is_worth_keeping(corpus) and not path.exists():
         table, *about = _parts(corpus)
-        _write(path, (table.combine_chunks(), *about), {})
+        _write(path, partial(write_mapped, value=(table.combine_chunks(), *about), given={}))
     return path.exists()
 
 
@@ -130,13 +146,13 @@ def _read(path: Path, given: Mapping[str, object]) -> Any:
     return _in_use.setdefault(path, value)
 
 
-def _write(path: Path, value: object, given: Mapping[str, object]) -> None:
+def _write(path: Path, write: Callable[[IO[bytes]], object]) -> None:
     draft = path.with_name(f"{path.name}.{secrets.token_hex(8)}")
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         if _make_room():
             with draft.open("wb") as stream:
-                write_mapped(stream, value, given)
+                write(stream)
             draft.replace(path)
     except OSError:
         _remove(draft)

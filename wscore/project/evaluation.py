@@ -25,7 +25,6 @@ from wscore.downstream.tags.text import TagText, fit_tag_text
 from wscore.downstream.vote_confidence import Confidence
 from wscore.errors import InputError, require
 from wscore.lfs.columns import vote_confidence
-from wscore.memo import cached_property
 from wscore.models.base import Model
 from wscore.models.default.independent import IndependentFit
 from wscore.models.label_model import LabelModel
@@ -35,6 +34,7 @@ from wscore.project.disk_cache import kept
 from wscore.project.fitting import build_model, given_balance
 from wscore.project.matching import column_of, index_of
 from wscore.project.meaning import embedded
+from wscore.project.memories import remembered_property
 from wscore.project.project import Project
 from wscore.project.reads import Tracked, fingerprint, opened, remembered, whole
 from wscore.project.scores import overall_quality, summary_of_tags, tag_scores
@@ -75,12 +75,12 @@ class Evaluation(Tracked):
         """The corpus's token index."""
         return index_of(self.corpus)
 
-    @cached_property
+    @remembered_property
     def split(self) -> Split:
         """Which rows train and which score."""
         return split_rows(self.project)
 
-    @cached_property
+    @remembered_property
     def split_key(self) -> object:
         """Equal for evaluations whose scores are over the same rows and gold labels."""
         split = self.split

@@ -4,7 +4,6 @@ Processes share a mapped file's pages, and the system takes back those that nobo
 holds a checksum, a description in MessagePack, and the arrays. Reading it runs no object's code.
 """
 
-import mmap
 import struct
 import sys
 from collections.abc import Hashable, Mapping
@@ -16,6 +15,8 @@ import numpy as np
 import pyarrow as pa
 from scipy import sparse
 from xxhash import xxh3_64
+
+from wscore.work.maps import map_file
 
 _HEAD = struct.Struct("<QQ")  # the checksum of all that follows, and the description's length
 _ALIGNMENT = 64
@@ -42,11 +43,21 @@ def read_mapped(path: Path, given: Mapping[str, object]) -> Any:
             checksum.update(block)
         if checksum.intdigest() != expected:
             raise ValueError(f"{path} is damaged.")
-        # SciPy sorts some matrices in place. Such a page is then copied, and the file stays.
-        data = memoryview(mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_COPY))
+        data = map_file(stream)
     end = _HEAD.size + length
     description = msgspec.msgpack.decode(data[_HEAD.size : end])
     return _rebuild(description, data[end + len(_padding(end)) :], given)
+
+
+def write_arrow(stream: Any, table: pa.Table) -> None:
+    """Write a table as it lies in memory."""
+    with pa.ipc.new_stream(stream, table.schema) as writer:
+        writer.write_table(table)
+
+
+def read_arrow(data: memoryview) -> pa.Table:
+    """The table that `write_arrow` wrote, without copying it."""
+    return pa.ipc.open_stream(pa.py_buffer(data)).read_all()
 
 
 class _Writer:
@@ -74,16 +85,14 @@ class _Writer:
         if isinstance(value, np.ndarray):
             order: Literal["C", "F"] = "F" if value.flags.f_contiguous else "C"
             place = self._keep(value.ravel(order).view(np.uint8).data)
-            return ["array", place, value.dtype.str, value.shape, order, value.flags.writeable]
+            return ["array", place, value.dtype.str, value.shape, order]
         if isinstance(value, sparse.csr_array):
             parts = self.describe((value.data, value.indices, value.indptr))
             return ["csr", parts, value.shape, bool(value.has_canonical_format)]
         if isinstance(value, pa.Array):
             return ["column", self.describe(pa.table({"": value}))]
         if isinstance(value, pa.Table):
-            sink = pa.BufferOutputStream()
-            with pa.ipc.new_stream(sink, value.schema) as writer:
-                writer.write_table(value)
+            write_arrow(sink := pa.BufferOutputStream(), value)
             return ["table", self._keep(memoryview(sink.getvalue()))]
         if isinstance(value, dict):
             return ["dict", self.describe(list(value)), self.describe(list(value.values()))]
@@ -107,19 +116,19 @@ def _rebuild(description: Any, data: memoryview, given: Mapping[str, object]) ->
             return tuple(numbers)
         case ["given", name]:
             return given[name]
-        case ["array", [start, end], dtype, shape, order, writeable]:
-            array = np.frombuffer(data[start:end], dtype).reshape(shape, order=order)
-            array.flags.writeable = writeable
-            return array
+        case ["array", [start, end], dtype, shape, order]:
+            return np.frombuffer(data[start:end], dtype).reshape(shape, order=order)
         case ["csr", parts, shape, is_canonical]:
-            matrix = sparse.csr_array(_rebuild(parts, data, given), tuple(shape))
+            # SciPy sorts a matrix in place, which a mapped one does not allow.
+            arrays = _rebuild(parts, data, given)
+            matrix = sparse.csr_array(arrays, tuple(shape), copy=not is_canonical)
             matrix.has_canonical_format = is_canonical
             return matrix
         case ["column", table]:
             column = _rebuild(table, data, given).column(0)
             return column.chunk(0) if column.num_chunks else column.combine_chunks()
         case ["table", [start, end]]:
-            return pa.ipc.open_stream(pa.py_buffer(data[start:end])).read_all()
+            return read_arrow(data[start:end])
         case ["dict", keys, values]:
             return dict(
                 zip(_rebuild(keys, data, given), _rebuild(values, data, given), strict=True)

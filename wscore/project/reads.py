@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, fields
-from functools import wraps
+from functools import reduce, wraps
 from os import PathLike, fspath
 from types import FunctionType, MethodType
 from typing import Any, ClassVar, TypeVar, cast
@@ -20,6 +20,7 @@ from xxhash import xxh3_128_digest
 
 from wscore.corpus.corpus import Corpus
 from wscore.errors import InputError
+from wscore.project.memories import recalled
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -28,7 +29,7 @@ class Tracked:
     """A value that is read one attribute at a time, so a result depends only on those it used.
 
     If `computes` is set, the class's properties and methods are followed to what they read in
-    turn. Its cached properties and `remembered` methods still count by their content.
+    turn. Its remembered properties and `remembered` methods still count by their content.
     """
 
     computes: ClassVar[bool] = False
@@ -137,40 +138,23 @@ def remembered(method: F) -> F:
 
     @wraps(method)
     def look_up(self: object, *args: Any, **keywords: Any) -> Any:
-        results, key = memory(self), (method, fingerprint((args, keywords)))
-        if key not in results:
-            results.setdefault(key, method(self, *args, **keywords))
-        return results[key]
+        key = method, fingerprint((args, keywords))
+        return recalled(self, key, lambda: method(self, *args, **keywords))
 
     vars(look_up)["remembered"] = True
     return cast(F, look_up)
 
 
-class _Memory(dict[Hashable, Any]):
-    """Left behind when its owner is copied or sent to another process."""
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _Memory, ()
-
-
-def memory(value: object) -> dict[Hashable, Any]:
-    """A place for what has been worked out about an immutable value, which lives as long."""
-    attributes = vars(value)
-    return attributes.get("_memory") or attributes.setdefault("_memory", _Memory())
-
-
 def fingerprint_at(root: Tracked, path: Path) -> Hashable:
     """The fingerprint of the value at `path`, or of the refusal to give one."""
-    known = memory(root)
-    if path not in known:
+
+    def follow() -> Hashable:
         try:
-            value: Any = root
-            for step in path:
-                value = _follow(value, step)
-            known[path] = fingerprint(value)
+            return fingerprint(reduce(_follow, path, root))
         except InputError as error:
-            known[path] = (InputError, str(error))
-    return known[path]
+            return InputError, str(error)
+
+    return recalled(root, path, follow)
 
 
 def fingerprint(value: Any) -> Hashable:

@@ -27,6 +27,21 @@ class Budget:
     total: int
 
     @property
+    def usual(self) -> int:
+        """Above this, the server gives up what it can make or read again."""
+        return self.ceiling * 80 // 100
+
+    @property
+    def ceiling(self) -> int:
+        """Above this, a job is stopped. The rest is for what is taken before that is noticed."""
+        return max(self.total, SMALLEST_BYTES) * 90 // 100
+
+    @property
+    def small_job(self) -> int:
+        """A worker that holds no more is never stopped, so that small jobs always end."""
+        return _CODE_BYTES // 2 + self.worker_caches
+
+    @property
     def caches(self) -> int:
         """For the server's cached results."""
         return self._spare * 22 // 100

@@ -15,6 +15,7 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 from wscore.errors import InputError
+from wscore.work.maps import drop_mapped_pages
 from wscore.work.memory import return_freed_memory, share_freed_memory
 
 T = TypeVar("T")
@@ -27,6 +28,10 @@ NICENESS = 10
 
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 _reports: Any = None  # in a worker process, the way back to the server
+
+
+class OutOfMemory(InputError):
+    """A worker's process ended in the middle of its work."""
 
 
 class Worker:
@@ -58,12 +63,17 @@ class ProcessWorker(Worker):
     ----------
     reducers
         For each type that is costly to send, a cheaper way: see `copyreg.pickle`.
+    result_reducers
+        The same for the way back.
     """
 
     def __init__(
-        self, set_up: Callable[[], object], reducers: dict[type, Any] | None = None
+        self,
+        set_up: Callable[[], object],
+        reducers: dict[type, Any] | None = None,
+        result_reducers: dict[type, Any] | None = None,
     ) -> None:
-        self._set_up, self._reducers = set_up, reducers
+        self._set_up, self._reducers, self._result_reducers = set_up, reducers, result_reducers
         self._pool: Any = None
         self._reports: Any = None
 
@@ -93,7 +103,7 @@ class ProcessWorker(Worker):
             return future.result()
         except (BrokenProcessPool, MemoryError) as error:
             self.stop()
-            raise InputError(
+            raise OutOfMemory(
                 "That work stopped early, most likely for lack of memory. Nothing was changed. "
                 "Try again, or use fewer rows."
             ) from error
@@ -117,7 +127,7 @@ class ProcessWorker(Worker):
         self._pool = ProcessPoolExecutor(
             max_workers=1,
             job_reducers=self._reducers,
-            result_reducers={},
+            result_reducers=self._result_reducers or {},
             timeout=IDLE_SECONDS,
             initializer=_start,
             initargs=(os.getpid(), self._reports, self._set_up),
@@ -157,6 +167,7 @@ def _call(function: Callable[..., T], *args: object) -> T:
     try:
         return function(*args)
     finally:
+        drop_mapped_pages()
         return_freed_memory()
 
 

@@ -21,6 +21,7 @@ from wscore.export.label_stream import Written, labeled_parts
 from wscore.export.labeler import Labeler
 from wscore.hosting.turns import turn
 from wscore.project.evaluation import Evaluation
+from wscore.project.size import is_large
 from wscore.ui import markup
 from wscore.ui.data.upload import PendingTable, draw_upload, upload_of
 from wscore.ui.export.downloading import draw_download
@@ -51,7 +52,8 @@ def draw_file(session: Session, labeler: Labeler) -> None:
     column, evaluation = _choose_column(session, table, labeler), session.evaluation
 
     def label_in_turn() -> tuple[pa.Table, Written]:
-        with st.spinner("Labeling…"), turn(session.store.owner, table.nbytes) as worker:
+        large = is_large(evaluation)
+        with st.spinner("Labeling…"), turn(session.store.owner, table.nbytes, large) as worker:
             return worker.run(_labeled, table, column, evaluation)
 
     rows, written = pending.result("labels", (evaluation.project, column), label_in_turn)
