@@ -13,6 +13,8 @@ from wscore.models.moments.model import MomentModel, Question
 from wscore.structure.copies import linked_groups
 from wscore.structure.moments import fit_products, inverse, leading_direction, missing_edges
 
+_N_NAMED = 6
+
 
 class InverseCovarianceModel(MomentModel):
     """Estimate accuracies for a given graph of dependencies, by completing a rank-one matrix.
@@ -27,7 +29,7 @@ class InverseCovarianceModel(MomentModel):
 
     def _loadings(self, question: Question) -> np.ndarray:
         check_identifiable(question.edges, question.names)
-        if gaps := open_pairs(question.edges):
+        if len(gaps := open_pairs(question.edges)):
             self._note(
                 "The estimates are approximate: the inverse covariance has exact zeros only if "
                 "every two LFs in a linked group are joined, and these are not: "
@@ -105,15 +107,17 @@ def blocking_edges(edges: np.ndarray) -> list[tuple[int, int]]:
     return [] if side.all() else _pairs(edges & (side[:, None] == side))
 
 
-def open_pairs(edges: np.ndarray) -> list[tuple[int, int]]:
-    """Pairs that are linked through other LFs but not joined, where the zeros are inexact."""
+def open_pairs(edges: np.ndarray) -> np.ndarray:
+    """(n, 2) pairs linked through other LFs but not joined. Their zeros are inexact."""
     _, group = linked_groups(edges)
-    return _pairs(missing_edges(len(edges), edges) & (group[:, None] == group))
+    return np.argwhere(np.triu(~edges & (group[:, None] == group), 1))
 
 
 def _pairs(mask: np.ndarray) -> list[tuple[int, int]]:
     return [(j, k) for j, k in np.argwhere(np.triu(mask, 1)).tolist()]
 
 
-def _pair_names(pairs: list[tuple[int, int]], names: Sequence[str]) -> str:
-    return listed([f"“{names[j]}” with “{names[k]}”" for j, k in pairs])
+def _pair_names(pairs: list[tuple[int, int]] | np.ndarray, names: Sequence[str]) -> str:
+    """A long chain leaves a million open pairs, so the rest are only counted."""
+    named = [f"“{names[j]}” with “{names[k]}”" for j, k in pairs[:_N_NAMED]]
+    return listed(named + [""] * (len(pairs) - len(named)), most=_N_NAMED)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import eigh
 from scipy.special import expit, logit
 
 from wscore.factors.slots import Slots
@@ -86,11 +87,11 @@ def discounts(view: ClassView, loadings: np.ndarray, edges: np.ndarray) -> np.nd
     for linked in np.flatnonzero(np.bincount(group) > 1):
         lfs = np.flatnonzero(group == linked)
         own, spread = loadings[lfs], np.sqrt(1 - loadings[lfs] ** 2)
-        within = (view.correlation[np.ix_(lfs, lfs)] - np.outer(own, own)) / np.outer(
-            spread, spread
-        )
+        within = view.correlation[np.ix_(lfs, lfs)]
+        within -= np.outer(own, own)
+        within /= np.outer(spread, spread)
         # Noise can make this matrix indefinite, and copies make it singular.
-        values, vectors = np.linalg.eigh(within)
+        values, vectors = eigh(within.T, overwrite_a=True, check_finite=False, driver="evd")
         alone = own / spread
         together = vectors @ (vectors.T @ alone / np.maximum(values, 0.05))
         kept[lfs] = np.divide(together, alone, out=np.ones(len(lfs)), where=alone != 0)
