@@ -47,12 +47,8 @@ def measure(project: wscore.Project) -> dict[str, float]:
         name: min(_seconds(partial(step, edited())) for _ in range(2))
         for name, step in STEPS.items()
     }
-    tracemalloc.start()
-    for step in list(STEPS.values())[-2:]:
-        step(edited())
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return figures | {"Peak MB of the last two": peak / 2**20}
+    peak = _peak_megabytes(lambda: [step(edited()) for step in list(STEPS.values())[-2:]])
+    return figures | {"Peak MB of the last two": peak}
 
 
 def measure_edit(project: wscore.Project) -> dict[str, float]:
@@ -61,7 +57,17 @@ def measure_edit(project: wscore.Project) -> dict[str, float]:
     for lf in project.lfs[:6]:
         edited = wscore.Evaluation(project.edit_lf(lf, pattern="plot twist"))
         runs.append({name: _seconds(partial(part, edited)) for name, part in PARTS.items()})
-    return pd.DataFrame(runs).cumsum(axis=1).min().to_dict()
+    edited = wscore.Evaluation(project.edit_lf(project.lfs[6], pattern="plot twist"))
+    peak = _peak_megabytes(partial(PARTS["Edit, both scores"], edited))
+    return pd.DataFrame(runs).cumsum(axis=1).min().to_dict() | {"Peak MB of the first": peak}
+
+
+def _peak_megabytes(work: Callable[[], object]) -> float:
+    tracemalloc.start()
+    work()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / 2**20
 
 
 def _seconds(work: Callable[[], object]) -> float:

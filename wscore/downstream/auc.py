@@ -70,17 +70,16 @@ def roc_auc(scores: np.ndarray, gold: np.ndarray) -> Auc | None:
         return None
     if scores.ndim == 1 or scores.shape[1] == 2:
         margin = scores if scores.ndim == 1 else scores[:, 1].astype(float) - scores[:, 0]
-        value, influence, ranks = _one_against_rest(margin, known == 1)
+        by_class = np.array([-margin.astype(float), margin])
     else:
-        value, influence, ranks = 0.0, np.zeros(len(rows)), np.zeros(len(rows))
         by_class = np.ascontiguousarray(scores.T)
-        for label in present:
-            own = known == label
-            area, pull, places = _one_against_rest(by_class[label], own)
-            value += area
-            influence += pull
-            ranks[own] = places[own]
-        value, influence = value / len(present), influence / len(present)
+    value, influence, ranks = 0.0, np.zeros(len(rows)), np.zeros(len(rows))
+    for label in present:
+        area, pull, own, places = _one_against_rest(by_class[label], known == label)
+        value += area
+        influence += pull
+        ranks[own] = places
+    value, influence = value / len(present), influence / len(present)
     low, high = _score_interval(value, sizes[present])
     half = Z_95 * _delong_variance(influence, known) ** 0.5
     interval = (max(min(low, value - half), 0.0), min(max(high, value + half), 1.0))
@@ -108,23 +107,24 @@ def auc_change(before: Auc, after: Auc) -> AucChange:
 
 def _one_against_rest(
     scores: np.ndarray, positive: np.ndarray
-) -> tuple[float, np.ndarray, np.ndarray]:
-    """The AUC, and each row's influence on it and rank, from one sort. A tie counts a half."""
-    order = np.argsort(scores)
-    ordered = scores[order]
-    tie = np.empty(len(scores), np.intp)  # rows with equal scores share a number
-    tie[order] = np.cumsum(np.concatenate([[False], ordered[1:] != ordered[:-1]]))
-    cell = 2 * tie + positive
-    counts = np.bincount(cell, minlength=2 * tie[order[-1]] + 2)
-    negatives, positives = counts[0::2], counts[1::2]
-    negatives_below = np.cumsum(negatives) - negatives / 2
-    positives_below = np.cumsum(positives) - positives / 2
-    n_negative, n_positive = negatives.sum(), positives.sum()
-    value = float((positives * negatives_below).sum() / (n_positive * n_negative))
-    influence = np.empty(len(counts))
-    influence[0::2] = (1 - positives_below / n_positive - value) / n_negative
-    influence[1::2] = (negatives_below / n_negative - value) / n_positive
-    return value, influence[cell], (negatives_below + positives_below)[tie] / len(scores)
+) -> tuple[float, np.ndarray, np.ndarray, np.ndarray]:
+    """The AUC, each row's influence on it, and the positive rows with their ranks from 0 to 1.
+
+    A tie counts a half.
+    """
+    order, n_rows = np.argsort(scores), len(scores)
+    ordered, own = scores[order], np.flatnonzero(positive[order])
+    n_positive, n_negative = len(own), n_rows - len(own)
+    starts, stops = (ordered.searchsorted(ordered[own], side) for side in ("left", "right"))
+    # A positive row is half below the rows that it ties with, and wholly below those after them.
+    positives_below = np.bincount(np.append(starts, stops), minlength=n_rows)[:n_rows].cumsum() / 2
+    all_below = (starts + stops) / 2
+    negatives_below = all_below - positives_below[own]
+    value = float(negatives_below.sum() / (n_positive * n_negative))
+    pull, influence = (1 - value - positives_below / n_positive) / n_negative, np.empty(n_rows)
+    pull[own] = (negatives_below / n_negative - value) / n_positive
+    influence[order] = pull
+    return value, influence, order[own], all_below / n_rows
 
 
 def _delong_variance(influence: np.ndarray, gold: np.ndarray) -> float:

@@ -7,7 +7,7 @@ import numpy as np
 from wscore.downstream.final_model import vote_evidence
 from wscore.downstream.shares import SHARPNESS
 from wscore.downstream.space import TextSpace
-from wscore.probabilities import normalise
+from wscore.probabilities import normalise, normalised
 from wscore.votes import ABSTAIN, Votes
 
 CAUTION = 8.0
@@ -53,8 +53,7 @@ class FirstLabels:
         self.given = np.flatnonzero(known[space.sample] != ABSTAIN)
         self._truth = classes[:, None] == known[space.sample[self.given]]
 
-        covered, sureness = self.votes.covered, np.exp(self.evidence.max(axis=0))
-        sureness /= np.einsum("cr->r", np.exp(self.evidence))
+        covered, sureness = self.votes.covered, normalised(self.evidence).max(axis=0)
         spoken = normalise(SHARPNESS * self.evidence)
         spoken *= _row_weights(self.votes, sureness)
         spoken[:, np.flatnonzero(~covered)] = self.default[:, None]

@@ -192,7 +192,9 @@ class SelfTraining:
 
 def _inner(first: np.ndarray, second: np.ndarray) -> float:
     """The sum of the products. `np.vdot` would copy arrays whose classes lie side by side."""
-    return float(np.einsum("ij,ij->j", first, second).sum())
+    if not first.flags.c_contiguous:
+        first, second = first.T, second.T
+    return float(np.vecdot(first, second).sum())
 
 
 def _targets(labels: np.ndarray) -> np.ndarray:

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-COMMON_SHARE = 1 / 5
+COMMON_SHARE = 1 / 4
 """A column is held dense if this share of the rows has an entry in it."""
 ENTRIES = range(200_000, 8_000_000)
 """With fewer entries, products are quick anyway. With more, a copy takes too much memory."""
+_AT_A_TIME = 2**18  # numbers, so that they stay in the processor's cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,8 +48,10 @@ class SplitMatrix:
     def dot(self, by_column: np.ndarray) -> np.ndarray:
         """``matrix @ by_column``."""
         product = self.rest @ by_column
-        if len(self.common):
-            product += self.dense @ by_column[self.common]
+        if len(common := by_column[self.common]):
+            step = _AT_A_TIME // common[0].size
+            for start in range(0, len(product), step):
+                product[start : start + step] += self.dense[start : start + step] @ common
         return product
 
     def transposed_dot(self, by_row: np.ndarray) -> np.ndarray:

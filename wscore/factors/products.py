@@ -36,11 +36,8 @@ def dense_product(left: sparse.csr_array, right: sparse.csr_array) -> np.ndarray
 
 def compact(matrix: np.ndarray) -> np.ndarray | sparse.csr_array:
     """The matrix as it is quickest to multiply by: sparse, if it is large and mostly zero."""
-    return (
-        matrix
-        if _is_dense(int(np.count_nonzero(matrix)), matrix.size)
-        else sparse.csr_array(matrix)
-    )
+    n_entries = int(np.count_nonzero(matrix))
+    return matrix if _is_dense(n_entries, matrix.size) else sparse.csr_array(matrix)
 
 
 def gram(

@@ -21,7 +21,7 @@ from wscore.models.default.supervision import GoldFit, fit_gold, match_balance
 from wscore.models.default.terms import Terms
 from wscore.models.loglinear import LogLinearModel
 from wscore.models.settings import Balance, Dependencies, checked_balance, checked_dependencies
-from wscore.probabilities import softmax, winners
+from wscore.probabilities import leaders, softmax
 from wscore.votes import ABSTAIN, Votes
 
 if TYPE_CHECKING:
@@ -221,7 +221,8 @@ class LabelModel(LogLinearModel):
 
     def _note_open_balance(self, votes: Votes, counts: np.ndarray, posterior: np.ndarray) -> None:
         """Ask for the balance if the labels are lopsided and many of them hang on it."""
-        shares = (counts * votes.covered) @ winners(posterior)
+        best = leaders(posterior)
+        shares = np.einsum("cr,r->c", best, counts * votes.covered / np.count_nonzero(best, axis=0))
         is_lopsided = shares.max() > _LOPSIDED * np.median(np.sort(shares)[:-1])
         n_close = is_lopsided and counts @ (votes.covered & (posterior.max(axis=1) < _CLOSE))
         if n_close > shares.sum() / 5:

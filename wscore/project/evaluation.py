@@ -17,7 +17,7 @@ from wscore.downstream.auc import Auc, roc_auc
 from wscore.downstream.features import Features
 from wscore.downstream.final import FinalFit, FinalLabels, final_labels, final_proba, fit_final
 from wscore.downstream.linear import Classifier, train_classifier
-from wscore.downstream.metrics import ClassScores, LabelQuality, class_scores, label_quality
+from wscore.downstream.metrics import ClassScores, LabelQuality, label_quality
 from wscore.downstream.space import TextSpace
 from wscore.downstream.split_matrix import SplitMatrix
 from wscore.downstream.tags.final import fit_tags
@@ -37,7 +37,7 @@ from wscore.project.meaning import embedded
 from wscore.project.memories import remembered_property
 from wscore.project.project import Project
 from wscore.project.reads import Tracked, fingerprint, opened, remembered, whole
-from wscore.project.scores import overall_quality, summary_of_tags, tag_scores
+from wscore.project.scores import label_scores, summary_of_tags
 from wscore.project.split import Split, split_rows
 from wscore.votes import ABSTAIN, Votes
 
@@ -406,14 +406,10 @@ class Evaluation(Tracked):
         proba, labeled = self._scored_probabilities(rows)
         if not labeled.any():
             return None, None
-        settings, tags = self.project.settings, self.split.gold_tags
+        settings, split = self.project.settings, self.split
         decision = decide(proba, labeled[rows], settings.min_confidence, settings.multi_label)
-        if tags is not None:
-            scores = tag_scores(decision.tags, decision.answered, tags[rows])
-            return scores, overall_quality(scores, proba, tags[rows])
-        gold, n_classes = self.split.gold[rows], len(self.classes)
-        scores = class_scores(decision.predicted, gold, n_classes)
-        return scores, overall_quality(scores, proba, np.eye(n_classes)[gold])
+        gold = split.gold if split.gold_tags is None else split.gold_tags
+        return label_scores(decision, proba, gold[rows])
 
     def _scored_probabilities(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """`proba[rows]` and `labeled`. The other rows are labeled only when they are asked for."""

@@ -7,7 +7,19 @@ import numpy as np
 import pandas as pd
 
 from wscore.downstream.metrics import ClassScores, LabelQuality, class_scores, wilson_interval
+from wscore.project.decision import Decision
 from wscore.votes import ABSTAIN, Votes
+
+
+def label_scores(
+    decision: Decision, proba: np.ndarray, gold: np.ndarray
+) -> tuple[ClassScores, LabelQuality]:
+    """Some rows' scores, against their (n_rows,) gold labels or (n_rows, n_tags) gold tags."""
+    if gold.ndim == 2:
+        scores = tag_scores(decision.tags, decision.answered, gold)
+        return scores, overall_quality(scores, proba, gold)
+    scores = class_scores(decision.predicted, gold, proba.shape[1])
+    return scores, overall_quality(scores, proba, gold[:, None] == np.arange(proba.shape[1]))
 
 
 def tag_scores(tags: np.ndarray, answered: np.ndarray, gold: np.ndarray) -> ClassScores:
