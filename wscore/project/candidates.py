@@ -20,6 +20,8 @@ _NEVER_MEETS = {"value": 0, "n_rows": 0, "n_both": 0, "twin": "", "class_free": 
 # How many candidates are sorted by their effect: as many as the work allows, within these limits.
 _FEWEST_SORTED, _MOST_SORTED = 40, 200
 _SORTING_CELLS = 20_000_000
+# The same where each takes a whole fit, which works on a matrix of LFs by LFs.
+_FEWEST_REFITTED, _MOST_REFITTED = 10, 40
 
 
 @dataclass(frozen=True)
@@ -158,11 +160,13 @@ def _evidence(evaluation: Evaluation, table: pd.DataFrame) -> np.ndarray:
 
 
 def _by_effect(evaluation: Evaluation, table: pd.DataFrame, order: str) -> pd.DataFrame:
-    votes, model = evaluation.train_votes, evaluation.project.settings.model
-    n_cells = max(votes.patterns.votes.n_rows * votes.n_classes, 1)
-    n_sorted = int(np.clip(_SORTING_CELLS // n_cells, _FEWEST_SORTED, _MOST_SORTED))
-    if model in ("triplet", "inverse-covariance"):  # each pair takes a whole fit
-        n_sorted = _FEWEST_SORTED
+    votes = evaluation.train_votes
+    if evaluation.project.settings.model in ("triplet", "inverse-covariance"):
+        n_cells, bounds = votes.n_lfs**2, (_FEWEST_REFITTED, _MOST_REFITTED)
+    else:
+        n_cells = votes.patterns.votes.n_rows * votes.n_classes
+        bounds = _FEWEST_SORTED, _MOST_SORTED
+    n_sorted = int(np.clip(_SORTING_CELLS // max(n_cells, 1), *bounds))
     place_in_type = table.groupby("factor", observed=True).cumcount().to_numpy()
     first = np.sort(np.argsort(place_in_type, kind="stable")[:n_sorted])
     effects = np.full((len(table), len(EFFECTS)), np.nan)
