@@ -1,6 +1,6 @@
 """Memory when every visitor brings a project at one of the limits, and all work at once.
 
-Usage: python -m benchmarks.full_room [--visitors 11] [--megabytes 2048] [--shapes NAME ...]
+Usage: python -m benchmarks.full_room [--visitors 12] [--megabytes 2048] [--shapes NAME ...]
 
 Each uploads a project, opens every page, lets the app choose dependencies, labels a large file, and
 downloads a labeler and the labels for Excel. Nobody leaves before the end.
@@ -38,6 +38,10 @@ def work(visitor, name, brought):
             else:
                 start_project(visitor, brought.table, brought.rules, "texts.csv.gz")
 
+    def wait_for_embeddings():
+        while visitor.run(page=WRITING).widgets("progress"):
+            time.sleep(1)
+
     def label_file():
         with _uploading:
             visitor.run(page="new_texts").upload("new", brought.table, "new.csv.gz")
@@ -45,6 +49,7 @@ def work(visitor, name, brought):
 
     steps = [
         start,
+        wait_for_embeddings,
         lambda: visitor.run(page=WRITING).open_tab("Suggestions"),
         lambda: (
             visitor.run(page="dependencies").calls("Choose for me")
@@ -63,7 +68,7 @@ def work(visitor, name, brought):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--visitors", type=int, default=11)
+    parser.add_argument("--visitors", type=int, default=12)
     parser.add_argument("--shapes", nargs="+", help="see benchmarks/room/largest.py")
     parser.add_argument("--megabytes", default="2048")
     args, port, example, lives = parser.parse_args(), harness.free_port(), example_project(), []

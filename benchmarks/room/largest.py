@@ -42,18 +42,19 @@ class Brought(NamedTuple):
 def shapes(settings):
     """Each is at one limit or at several."""
     most, n_reviews = limits_for(settings), settings.upload_bytes // 550
-    n_of_200 = most.probabilities // MAX_CLASSES
+    n_of_200, n_some = most.probabilities // MAX_CLASSES, min(n_reviews, 25_000)
     return {
         "text": Shape(n_reviews),
         "rows": Shape(most.rows, 200, min(most.probabilities // most.rows, MAX_CLASSES)),
         "classes": Shape(n_of_200, 10_000, MAX_CLASSES, most.lfs),
-        "lfs": Shape(25_000, n_lfs=most.lfs),
+        "lfs": Shape(n_some, n_lfs=most.lfs),
         "tags": Shape(n_of_200, 10_000, MAX_CLASSES, 400, {"multi_label": True}),
-        "dependencies": Shape(25_000, n_lfs=most.lfs, n_dependencies=MAX_DEPENDENCIES),
+        "dependencies": Shape(n_some, n_lfs=most.lfs, n_dependencies=MAX_DEPENDENCIES),
+        "embeddings": Shape(most.probabilities // 22, 450, settings={"embeddings": True}),
         "chinese": Shape(n_reviews // 4, script="chinese"),
         "codes": Shape(n_reviews // 4, script="codes"),
         **{
-            model: Shape(25_000, n_lfs=most.lfs, settings={"model": model})
+            model: Shape(n_some, n_lfs=most.lfs, settings={"model": model})
             for model in ("paper", "triplet", "inverse-covariance")
         },
     }

@@ -83,3 +83,6 @@ def test_a_large_table_travels_whole_in_a_file_that_is_then_gone(
     assert (len(pickle.dumps(sent)) < 500) == has_room
     assert receive(*sent).equals(table, check_metadata=True)
     assert not list((home / "cache").iterdir())
+    disk_cache.send_table(table)
+    disk_cache.drop_sent_tables()
+    assert not list((home / "cache").iterdir())

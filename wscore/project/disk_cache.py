@@ -93,6 +93,12 @@ def send_table(table: pa.Table) -> tuple[Any, ...]:
     return (_received_table, (path,)) if path.exists() else table.__reduce__()
 
 
+def drop_sent_tables() -> None:
+    """Delete the tables that were on their way when a process was ended."""
+    for path in _folder().glob("sent.*"):
+        _remove(path)
+
+
 def keep_only(keys: Collection[str]) -> None:
     """Delete the files of all corpora but these."""
     for path in _folder().glob("*"):
