@@ -1,6 +1,7 @@
 import os
 import threading
 
+import psutil
 import pytest
 
 from wscore.hosting import turns
@@ -51,3 +52,13 @@ def test_work_that_never_fits_gets_a_message_and_holds_nobody_up(shared):
     has_run = threading.Event()
     threading.Thread(target=after, daemon=True).start()
     assert has_run.wait(30)
+
+
+def test_a_second_try_ends_idle_workers_but_no_busy_one(shared):
+    turns.QUEUE.use([ProcessWorker(int) for _ in range(3)])
+    with turns.QUEUE.turn("first") as busy, turns.turn("second") as failing:
+        with turns.QUEUE.turn("third") as idle:
+            pids = [worker.run(os.getpid) for worker in (busy, idle)]
+        with pytest.raises(OutOfMemory):
+            failing.run(os._exit, 9)
+        assert list(map(psutil.pid_exists, pids)) == [True, False]

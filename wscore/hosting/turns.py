@@ -38,7 +38,7 @@ def turn(owner: str, n_bytes: int = SMALL_BYTES, large: bool = False) -> Iterato
 
 
 class _Retrying(Worker):
-    """Work that ran out of memory is done again, while no large page is being drawn."""
+    """Work that ran out of memory is done again, with no large page or idle worker beside it."""
 
     def __init__(self, worker: Worker) -> None:
         self._worker = worker
@@ -48,4 +48,5 @@ class _Retrying(Worker):
             return self._worker.run(function, *args, **options)
         except OutOfMemory:
             with RUNS.alone():
+                QUEUE.stop_idle()
                 return self._worker.run(function, *args, **options)

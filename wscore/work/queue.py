@@ -39,6 +39,12 @@ class WorkQueue:
         for worker in old:
             worker.stop()
 
+    def stop_idle(self) -> None:
+        """End the processes that have no turn, to free their memory."""
+        with self._changed:
+            for worker in set(self._workers) - {ticket.worker for ticket in self._tickets}:
+                worker.stop()
+
     @contextmanager
     def turn(
         self,
