@@ -2,6 +2,7 @@ import io
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import wscore
@@ -9,7 +10,7 @@ from tests.export.projects import KINDS, annotated_project
 from tests.project.samples import small_project
 from wscore import LF, Evaluation, limits
 from wscore.export.labels import label_counts
-from wscore.export.tables import write_matrix
+from wscore.export.tables import write_dependencies, write_matrix
 from wscore.project.settings import MODELS
 
 
@@ -84,11 +85,13 @@ def test_report_says_how_the_labels_were_made_and_counts_them(kind, sentence):
     assert counts.n_untagged == table["predicted"].to_pylist().count([])
 
 
-def test_a_dependency_table_past_the_limit_is_refused(monkeypatch):
+def test_a_dependency_file_past_the_limit_is_refused_but_a_script_gets_the_table(monkeypatch):
     evaluation = Evaluation(small_project())
     n_cells = wscore.dependency_table(evaluation).size
     monkeypatch.setattr(limits, "in_force", limits.Limits(cells=n_cells))
-    assert wscore.dependency_table(evaluation).size == n_cells
+    write_dependencies(evaluation, stream := io.BytesIO())
+    assert pd.read_csv(io.BytesIO(stream.getvalue())).size == n_cells
     monkeypatch.setattr(limits, "in_force", limits.Limits(cells=n_cells - 1))
     with pytest.raises(limits.PastLimit, match=f"all dependencies: {n_cells:,}"):
-        wscore.dependency_table(evaluation)
+        write_dependencies(evaluation, io.BytesIO())
+    assert wscore.dependency_table(evaluation).size == n_cells

@@ -4,8 +4,10 @@ from typing import IO
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from wscore import limits
+from wscore.export.writers import write_table
 from wscore.project.evaluation import Evaluation, require_evaluation
 from wscore.project.ranking import leaders, value_table
 
@@ -26,10 +28,6 @@ def chosen_table(evaluation: Evaluation) -> pd.DataFrame:
 def dependency_table(evaluation: Evaluation) -> pd.DataFrame:
     """The whole ranking by v, with `on` and the fitted `weight` for the chosen dependencies."""
     require_evaluation(evaluation)
-    parts = evaluation.tags if evaluation.project.multi_label else [evaluation]
-    n_cells = sum(leaders(part).n_pairs for part in parts) * _CELLS_A_PAIR
-    what = "cells in the table of all dependencies"
-    limits.check_limit(n_cells, limits.in_force.cells, what, "Turn off some labeling functions.")
     if evaluation.project.multi_label:
         by_tag = {tag: dependency_table(evaluation.for_tag(tag)) for tag in evaluation.classes}
         return pd.concat(by_tag, names=["tag"]).reset_index("tag").reset_index(drop=True)
@@ -38,6 +36,15 @@ def dependency_table(evaluation: Evaluation) -> pd.DataFrame:
     table = ranking.merge(chosen_table(evaluation).astype(as_text), "outer", _KEY, indicator="on")
     table["on"] = table["on"] != "left_only"
     return table.sort_values("value", ascending=False, kind="stable", ignore_index=True)
+
+
+def write_dependencies(evaluation: Evaluation, stream: IO[bytes]) -> None:
+    """`dependency_table` as a CSV file, if it is within the limits on a table."""
+    parts = evaluation.tags if evaluation.project.multi_label else [evaluation]
+    n_cells = sum(leaders(part).n_pairs for part in parts) * _CELLS_A_PAIR
+    what = "cells in the table of all dependencies"
+    limits.check_limit(n_cells, limits.in_force.cells, what, "Turn off some labeling functions.")
+    write_table(pa.table(dependency_table(evaluation)), "csv", stream)
 
 
 def write_matrix(evaluation: Evaluation, stream: IO[bytes]) -> None:

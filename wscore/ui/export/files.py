@@ -3,14 +3,13 @@
 from functools import partial
 from typing import IO
 
-import pyarrow as pa
 import streamlit as st
 
 from wscore import limits
 from wscore.export.fitted_labeler import labeler_of
 from wscore.export.labeler_file import write_labeler
 from wscore.export.report import report_html
-from wscore.export.tables import dependency_table, write_matrix
+from wscore.export.tables import write_dependencies, write_matrix
 from wscore.export.writers import write_table
 from wscore.formats import listed
 from wscore.lfs.files import lfs_table
@@ -54,9 +53,7 @@ def draw_files(session: Session) -> None:
         )
         _download(
             "Dependency table",
-            lambda evaluation, file: write_table(
-                pa.table(dependency_table(evaluation)), "csv", file
-            ),
+            write_dependencies,
             "-dependencies.csv",
             help="Every pair and type by its value v, with the weights of those that are on.",
         )
