@@ -199,7 +199,8 @@ class Votes:
         salts = np.random.default_rng(0).bit_generator.random_raw(self.n_lfs * self.n_classes)
         running = np.zeros(len(lfs) + 1, np.uint64)
         np.cumsum(salts.take(lfs * self.n_classes + classes), out=running[1:])
-        counts, inverse = _numbered(np.diff(running.take(self._stored.indptr)))
+        keys = np.diff(running.take(self._stored.indptr))
+        _, inverse, counts = np.unique(keys, return_inverse=True, return_counts=True)
         examples = np.empty(len(counts), int)
         examples[inverse] = np.arange(self.n_rows)
         return Patterns(self.take(examples), counts, inverse)
@@ -241,22 +242,6 @@ def checked_gold(gold: Any, votes: Votes) -> np.ndarray:
             f"gold labels must be -1 (unknown) or a class from 0 to {votes.n_classes - 1}."
         )
     return labels.astype(np.intp, copy=False)
-
-
-def _numbered(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The counts and the inverse of `np.unique`, for random 64-bit keys.
-
-    NumPy's own inverse takes several times as long where a few keys are very common.
-    """
-    distinct, counts = np.unique(keys, return_counts=True)
-    # The leading bits tell most of the keys apart, and only the others need a search.
-    n_bits = len(distinct).bit_length() + 2
-    table, shift = np.zeros(2**n_bits, np.int32), np.uint64(64 - n_bits)
-    table[(distinct >> shift).view(np.int64)] = np.arange(len(distinct))
-    inverse = table.take((keys >> shift).view(np.int64)).astype(np.intp)
-    clashes = np.flatnonzero(distinct.take(inverse) != keys)
-    inverse[clashes] = distinct.searchsorted(keys[clashes])
-    return counts, inverse
 
 
 def _integer_matrix(L: Any) -> np.ndarray:
