@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from itertools import islice
 
 MISSING = "–"
 
@@ -34,15 +35,21 @@ def ago(seconds: float) -> str:
     return "just now"
 
 
-def listed(items: Iterable[str], word: str = "", most: int = 6, separator: str = ", ") -> str:
+def listed(
+    items: Iterable[str], word: str = "", most: int = 6, separator: str = ", ", total: int = 0
+) -> str:
     """The first few items and how many more there are; or all, with `word` before the last.
+
+    Given the `total` number of items, only those that are shown are read.
 
     >>> listed("abc"), listed("abc", "or"), listed("abcd", most=2)
     ('a, b, c', 'a, b or c', 'a, b and 2 more')
+    >>> listed(map(str, range(10**12)), most=2, total=10**12), listed("ab", total=2)
+    ('0, 1 and 999,999,999,998 more', 'a, b')
     """
-    shown = list(items)
-    if len(shown) > most:
-        shown[most:], word = [f"{len(shown) - most:,} more"], word or "and"
+    shown = list(islice(items, most) if total else items)
+    if (n_more := (total or len(shown)) - most) > 0:
+        shown[most:], word = [f"{n_more:,} more"], word or "and"
     if word and len(shown) > 1:
         return f"{separator.join(shown[:-1])} {word} {shown[-1]}"
     return separator.join(shown)

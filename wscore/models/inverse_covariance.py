@@ -13,8 +13,6 @@ from wscore.models.moments.model import MomentModel, Question
 from wscore.structure.copies import linked_groups
 from wscore.structure.moments import fit_products, inverse, leading_direction, missing_edges
 
-_N_NAMED = 6
-
 
 class InverseCovarianceModel(MomentModel):
     """Estimate accuracies for a given graph of dependencies, by completing a rank-one matrix.
@@ -119,5 +117,4 @@ def _pairs(mask: np.ndarray) -> list[tuple[int, int]]:
 
 def _pair_names(pairs: list[tuple[int, int]] | np.ndarray, names: Sequence[str]) -> str:
     """A long chain leaves a million open pairs, so the rest are only counted."""
-    named = [f"“{names[j]}” with “{names[k]}”" for j, k in pairs[:_N_NAMED]]
-    return listed(named + [""] * (len(pairs) - len(named)), most=_N_NAMED)
+    return listed((f"“{names[j]}” with “{names[k]}”" for j, k in pairs), total=len(pairs))
