@@ -147,10 +147,8 @@ def _levels(index: TokenIndex, read: np.ndarray, is_character: np.ndarray) -> li
     shape = (index.n_rows, n_vocabulary)
     offsets = index.offsets.astype(np.int32)  # or else SciPy would copy all tokens to 64 bits
     picked = sparse.csr_array((index.spaced, index.tokens, offsets), shape)[read]
-    tokens, rows = (
-        picked.indices,
-        np.repeat(np.arange(n_rows, dtype=np.int32), np.diff(picked.indptr)),
-    )
+    tokens = picked.indices
+    rows = np.repeat(np.arange(n_rows, dtype=np.int32), np.diff(picked.indptr))
     in_run = _both(is_character[tokens], rows) & ~picked.data
     in_pair = in_run | _both((index.is_word & ~is_character)[tokens], rows)
     # Punctuation makes poor LFs, but a currency sign or an emoji can make a good one.

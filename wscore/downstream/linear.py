@@ -161,9 +161,8 @@ def _sparse_gradient(matrix: sparse.csr_array, rows: np.ndarray, proba: np.ndarr
     labels = from_entries(proba[rows[at], classes], classes, rows[at], (n_classes, len(proba)))
     mean, square = labels.sum(axis=1) / len(rows), labels.power(2).sum(axis=1) / len(rows)
     gradient = np.ascontiguousarray(dense_product(labels.astype(np.float32), matrix).T)
-    gradient -= _gradient(SplitMatrix.whole(matrix), rows, np.ones((len(rows), 1))) * mean.astype(
-        np.float32
-    )
+    totals = _gradient(SplitMatrix.whole(matrix), rows, np.ones((len(rows), 1)))
+    gradient -= totals * mean.astype(np.float32)
     gradient[:, square - mean**2 < 1e-10 * square] = 0  # rounding error is not a signal
     return gradient
 
